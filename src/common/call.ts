@@ -1,0 +1,5 @@
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** Calls of one session keep their order, and sessions take turns. */
+  session?: string;
+}

@@ -1,0 +1,7 @@
+"""`hermes talaria ...` and `/talaria ...`."""
+
+from typing import Any
+
+
+def register(ctx: Any) -> None:
+    pass

@@ -1,0 +1,3 @@
+import type { ChatCommands } from "./chat-command.js";
+
+export const guidanceCommands: ChatCommands = {};

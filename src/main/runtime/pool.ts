@@ -1,0 +1,113 @@
+import { createRequire } from "node:module";
+import type { Piscina } from "piscina";
+import { fromFailure, TalariaError, toFailure } from "../../common/errors.js";
+import { builtFile } from "../../common/package.js";
+import type { TaskReply, TaskRequest, Transfer } from "../../common/task.js";
+import type { TaskGroups } from "../../workers/pool-worker.js";
+
+export const WORKER_COUNT = 4;
+const MAX_WAITING_TASKS = 4096;
+const DEFAULT_DEADLINE_MS = 60_000;
+
+/** `urgent` holds up a tool call, `scoring` holds up a model request, and nobody waits for `background`. */
+export type Priority = "urgent" | "scoring" | "background";
+
+// A task starts only while fewer workers than this are on work that is not urgent, so one is always left for reads.
+const SLOW_WORK_LIMIT = { scoring: WORKER_COUNT - 1, background: WORKER_COUNT - 2 };
+
+export interface TaskOptions {
+  priority?: Priority;
+  transfer?: ArrayBuffer[];
+  /** Past this the worker counts as stuck, and is replaced. */
+  deadlineMs?: number;
+}
+
+type InputOf<Task> = Task extends (input: infer Input) => unknown ? Input : never;
+type Unwrapped<Result> = Result extends Transfer<infer Value> ? Value : Result;
+type OutputOf<Task> = Task extends (input: never) => infer Result ? Unwrapped<Awaited<Result>> : never;
+
+/** The four stateless workers. A task is an export of `workers/<group>/tasks.ts`. */
+export class Pool {
+  #piscina: Piscina<TaskRequest, TaskReply> | undefined;
+  #closed = false;
+  #slowRunning = 0;
+  readonly #waiting = { scoring: [] as (() => void)[], background: [] as (() => void)[] };
+
+  /** Starts the workers ahead of the first task. */
+  start(): Piscina<TaskRequest, TaskReply> {
+    if (this.#closed) throw new TalariaError("closed", "The engine is closed");
+    if (this.#piscina) return this.#piscina;
+    const piscina: { Piscina: typeof Piscina } = createRequire(import.meta.url)("piscina");
+    this.#piscina = new piscina.Piscina({
+      filename: builtFile("workers/pool-worker.js"),
+      name: "runTask",
+      minThreads: WORKER_COUNT,
+      maxThreads: WORKER_COUNT,
+      maxQueue: MAX_WAITING_TASKS,
+      atomics: "async",
+      recordTiming: false,
+      execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: 4 },
+    });
+    // A worker that dies between tasks is replaced, and has no caller to tell.
+    this.#piscina.on("error", () => undefined);
+    return this.#piscina;
+  }
+
+  async run<Group extends keyof TaskGroups, Name extends keyof TaskGroups[Group] & string>(
+    group: Group,
+    name: Name,
+    input: InputOf<TaskGroups[Group][Name]>,
+    options: TaskOptions = {},
+  ): Promise<OutputOf<TaskGroups[Group][Name]>> {
+    const { priority = "urgent" } = options;
+    if (priority !== "urgent") await this.#takeSlowSlot(priority);
+    try {
+      const reply = await this.#send({ group, name, input }, options);
+      if ("failure" in reply) throw fromFailure(reply.failure);
+      return reply.value as OutputOf<TaskGroups[Group][Name]>;
+    } finally {
+      if (priority !== "urgent") this.#releaseSlowSlot();
+    }
+  }
+
+  async close(): Promise<void> {
+    if (this.#closed) return;
+    this.#closed = true;
+    await this.#piscina?.destroy();
+  }
+
+  async #send(request: TaskRequest, { transfer, deadlineMs = DEFAULT_DEADLINE_MS }: TaskOptions): Promise<TaskReply> {
+    const piscina = this.start();
+    if (piscina.queueSize >= MAX_WAITING_TASKS) throw tooManyTasks();
+    const stuck = new AbortController();
+    const timer = setTimeout(() => stuck.abort(), deadlineMs);
+    try {
+      return await piscina.run(request, { transferList: transfer as never, signal: stuck.signal });
+    } catch (error) {
+      if (this.#closed) throw new TalariaError("closed", "The engine is closed");
+      if (stuck.signal.aborted) throw new TalariaError("deadline", `${request.name} took over ${deadlineMs} ms`);
+      throw new TalariaError("lost", `The worker failed: ${toFailure(error).message}`, { cause: error });
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  async #takeSlowSlot(priority: "scoring" | "background"): Promise<void> {
+    const queue = this.#waiting[priority];
+    if (queue.length >= MAX_WAITING_TASKS) throw tooManyTasks();
+    if (this.#slowRunning < SLOW_WORK_LIMIT[priority]) this.#slowRunning++;
+    else await new Promise<void>((resolve) => queue.push(resolve));
+  }
+
+  #releaseSlowSlot(): void {
+    const { scoring, background } = this.#waiting;
+    const next = scoring.shift() ?? (this.#slowRunning <= SLOW_WORK_LIMIT.background ? background.shift() : undefined);
+    if (next) next();
+    else this.#slowRunning--;
+  }
+}
+
+function tooManyTasks(): TalariaError {
+  return new TalariaError("busy", `Over ${MAX_WAITING_TASKS} tasks are waiting for a worker`);
+}
