@@ -9,3 +9,27 @@ export interface Caller {
   owner: boolean;
   session: string;
 }
+
+/** The entries of Hermes's two files that everyone on the profile shares. */
+export const PROFILE_SCOPE = "profile";
+export const OWNER_SCOPE = "owner";
+
+export interface Scopes {
+  read: string[];
+  /** Absent for a caller with neither a sender nor a chat, whom nothing tells from the next one. */
+  write?: string;
+}
+
+function isOwner({ owner, platform, sender }: Caller, owners: readonly string[]): boolean {
+  const names = [platform, sender && `${platform}:${sender}`].map((name) => name.toLowerCase());
+  return owner || owners.some((named) => names.includes(named.toLowerCase()));
+}
+
+/** Whose memories, rules and traces a caller may read, and where its own go. */
+export function scopesOf(caller: Caller, settings: { memory: { owners: readonly string[] } }): Scopes {
+  const { platform, sender, chat, group } = caller;
+  const own = sender || chat ? [[platform, sender, chat].map(encodeURIComponent).join(":")] : [];
+  // The owner still reads what was saved in this chat before the settings named them.
+  const personal = !group && isOwner(caller, settings.memory.owners) ? [OWNER_SCOPE, ...own] : own;
+  return { read: [...personal, PROFILE_SCOPE], write: personal[0] };
+}

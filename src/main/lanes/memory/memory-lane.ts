@@ -1,5 +1,12 @@
 import { TalariaError } from "../../../common/errors.js";
-import type { RecallArgs, Recalled, RememberArgs } from "../../../common/memory.js";
+import type {
+  Memory,
+  RecallArgs,
+  Recalled,
+  RememberArgs,
+  ScoredMemory,
+  TurnRecallArgs,
+} from "../../../common/memory.js";
 import type { Lane, LaneContext } from "../context.js";
 
 export class MemoryLane implements Lane {
@@ -12,6 +19,16 @@ export class MemoryLane implements Lane {
   }
 
   async recall(_args: RecallArgs): Promise<Recalled[]> {
+    throw new TalariaError("unavailable", "Not built yet");
+  }
+
+  /** What a turn adds: the relevant memories, less those that the conversation holds. */
+  async forTurn(_args: TurnRecallArgs): Promise<ScoredMemory[]> {
+    throw new TalariaError("unavailable", "Not built yet");
+  }
+
+  /** The memories that still exist among `keys`. */
+  async byKeys(_keys: string[]): Promise<Memory[]> {
     throw new TalariaError("unavailable", "Not built yet");
   }
 }
