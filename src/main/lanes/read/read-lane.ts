@@ -1,20 +1,84 @@
+import * as v from "valibot";
 import type { CallOptions } from "../../../common/call.js";
-import type { Failure } from "../../../common/errors.js";
-import { TalariaError } from "../../../common/errors.js";
-import type { ReadArgs, ReadPage, ReadResult } from "../../../common/read.js";
+import { type Failure, toFailure } from "../../../common/errors.js";
+import {
+  DEFAULT_PAGE_LINES,
+  MAX_PAGE_BYTES,
+  type ReadArgs,
+  type ReadPage,
+  type ReadResult,
+} from "../../../common/read.js";
+import { validate, wholeNumber } from "../../../common/validate.js";
+import type { LineIndex, PageReply, PageRequest } from "../../../workers/files/read-page.js";
 import type { Lane, LaneContext } from "../context.js";
 
-export function toReadResult({ bytes, ...rest }: ReadPage): ReadResult {
-  return { lines: new TextDecoder().decode(bytes).split("\n"), ...rest };
+const MAX_INDEXED_FILES = 64;
+
+const readSchema = v.object({
+  path: v.pipe(v.string(), v.nonEmpty("is empty"), v.excludes("\0", "holds a NUL character")),
+  offset: v.nullish(wholeNumber(1), 1),
+  limit: v.nullish(wholeNumber(1), DEFAULT_PAGE_LINES),
+  maxLineBytes: v.optional(wholeNumber(1, MAX_PAGE_BYTES)),
+  allowBinary: v.optional(v.boolean()),
+});
+
+type Failed = { error: Failure };
+
+export function toReadResult({ bytes, lineCount, totalLines, truncated }: ReadPage): ReadResult {
+  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+  return { lines: text.split(text.includes("\r") ? /\r?\n/ : "\n", lineCount), totalLines, truncated };
 }
 
 export class ReadLane implements Lane {
+  /** By path, the least recently used first. Workers hold no state, so an index travels with each request. */
+  readonly #indexes = new Map<string, LineIndex>();
+
   constructor(readonly context: LaneContext) {}
 
-  async close(): Promise<void> {}
+  async close(): Promise<void> {
+    this.#indexes.clear();
+  }
 
   /** Reads the pages in one pool task. A failure takes the place of its page. */
-  async readPages(_requests: ReadArgs[], _options?: CallOptions): Promise<(ReadPage | { error: Failure })[]> {
-    throw new TalariaError("unavailable", "Not built yet");
+  async readPages(calls: ReadArgs[], { signal }: CallOptions = {}): Promise<(ReadPage | Failed)[]> {
+    this.context.config.requireOn("read");
+    signal?.throwIfAborted();
+    const checked = calls.map((args) => this.#toRequest(args));
+    const requests = checked.filter((request): request is PageRequest => !("error" in request));
+    const replies = (await this.#run(requests, signal)).values();
+    return checked.map((request) => {
+      if ("error" in request) return request;
+      const reply = replies.next().value as PageReply | Failed;
+      if ("error" in reply) return reply;
+      this.#remember(request.path, reply.index ?? request.index);
+      return reply.page;
+    });
+  }
+
+  #toRequest(args: ReadArgs): PageRequest | Failed {
+    try {
+      const request = validate(readSchema, args);
+      return { ...request, index: this.#indexes.get(request.path) };
+    } catch (error) {
+      return { error: toFailure(error) };
+    }
+  }
+
+  async #run(requests: PageRequest[], signal?: AbortSignal): Promise<(PageReply | Failed)[]> {
+    const cancelled = signal && new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+    const cancel = (): unknown => cancelled && Atomics.store(cancelled, 0, 1);
+    signal?.addEventListener("abort", cancel);
+    try {
+      return await this.context.pool.run("files", "readPages", { requests, cancelled });
+    } finally {
+      signal?.removeEventListener("abort", cancel);
+    }
+  }
+
+  #remember(path: string, index: LineIndex | undefined): void {
+    if (!index) return;
+    this.#indexes.delete(path);
+    this.#indexes.set(path, index);
+    if (this.#indexes.size > MAX_INDEXED_FILES) this.#indexes.delete(this.#indexes.keys().next().value as string);
   }
 }

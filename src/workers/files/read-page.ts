@@ -1,0 +1,98 @@
+import type { BigIntStats } from "node:fs";
+import { TalariaError } from "../../common/errors.js";
+import type { ReadArgs, ReadPage } from "../../common/read.js";
+import { PageBuilder } from "./page-builder.js";
+import { byteOrderMark, CHUNK_BYTES, readChunk, withRegularFile } from "./regular-file.js";
+
+const SAMPLE_BYTES = 1000;
+// As far as git looks for a NUL.
+const BINARY_CHECK_BYTES = 8000;
+const MIN_INDEXED_BYTES = 256 * 1024;
+// A file that changed more lately could change again with the same timestamp. Some file systems count in 2 s steps.
+const SETTLED_AFTER_MS = { fine: 50, coarse: 2050 };
+
+/** Where a large file's lines lie, so that a later page needs no scan. It holds none of the text. */
+export interface LineIndex {
+  stamp: string;
+  totalLines: number;
+  /** For each chunk, the newlines before it. In shared memory. */
+  newlinesBefore: Float64Array;
+}
+
+export interface PageRequest extends ReadArgs {
+  offset: number;
+  limit: number;
+  index?: LineIndex;
+}
+
+export interface PageReply {
+  page: ReadPage & { bytes: Uint8Array<ArrayBuffer> };
+  /** Made by this read. */
+  index?: LineIndex;
+}
+
+function stampOf({ dev, ino, size, mtimeNs, ctimeNs }: BigIntStats): string {
+  return `${dev}:${ino}:${size}:${mtimeNs}:${ctimeNs}`;
+}
+
+function deservesIndex({ size, mtimeMs, mtimeNs, ctimeMs }: BigIntStats): boolean {
+  const settledAfterMs = SETTLED_AFTER_MS[mtimeNs % 10_000_000n === 0n ? "coarse" : "fine"];
+  return size >= MIN_INDEXED_BYTES && Date.now() - Math.max(Number(mtimeMs), Number(ctimeMs)) > settledAfterMs;
+}
+
+function toShared(numbers: number[]): Float64Array {
+  const shared = new Float64Array(new SharedArrayBuffer(numbers.length * Float64Array.BYTES_PER_ELEMENT));
+  shared.set(numbers);
+  return shared;
+}
+
+/** The last chunk that starts before line `offset` does. */
+function chunkBefore({ newlinesBefore }: LineIndex, offset: number): number {
+  return Math.max(
+    0,
+    newlinesBefore.findLastIndex((newlines) => newlines < offset - 1),
+  );
+}
+
+function readOpenFile(file: number, stats: BigIntStats, request: PageRequest, cancelled?: Int32Array): PageReply {
+  const { path, offset, limit, maxLineBytes, allowBinary } = request;
+  const head = readChunk(file, 0);
+  const mark = byteOrderMark(head);
+  const utf16 = mark.utf16 && new TextDecoder(mark.utf16, { ignoreBOM: true });
+  if (!utf16 && !allowBinary && head.subarray(0, BINARY_CHECK_BYTES).includes(0)) {
+    throw new TalariaError("binary_file", `${path} holds NUL bytes, so it is not text in UTF-8 or marked UTF-16`);
+  }
+  const sample = utf16
+    ? new TextDecoder(mark.utf16).decode(head.subarray(0, SAMPLE_BYTES))
+    : head.toString("utf8", 0, SAMPLE_BYTES);
+
+  const known = request.index?.stamp === stampOf(stats) ? request.index : undefined;
+  const newlinesBefore: number[] | undefined = !known && !utf16 && deservesIndex(stats) ? [] : undefined;
+  const builder = new PageBuilder(offset, limit, maxLineBytes);
+  let number = known ? chunkBefore(known, offset) : 0;
+  builder.newlines = known?.newlinesBefore[number] ?? 0;
+  let bytesRead = 0;
+  for (let more = true; more && !(known && builder.full); number++) {
+    if (cancelled && Atomics.load(cancelled, 0)) throw new TalariaError("cancelled", `Reading ${path} was cancelled`);
+    const chunk = number === 0 ? head : readChunk(file, number);
+    const text = number === 0 ? chunk.subarray(mark.length) : chunk;
+    more = chunk.length === CHUNK_BYTES;
+    bytesRead += chunk.length;
+    newlinesBefore?.push(builder.newlines);
+    builder.add(utf16 ? Buffer.from(utf16.decode(text, { stream: more })) : text);
+  }
+
+  const bytes = builder.finish();
+  const { lineCount } = builder;
+  const totalLines = known?.totalLines ?? builder.linesSeen;
+  const truncated = offset - 1 + lineCount < totalLines;
+  return {
+    // The size that /proc and /sys report is not that of their text.
+    page: { bytes, lineCount, totalLines, truncated, fileSize: known ? Number(stats.size) : bytesRead, sample },
+    index: newlinesBefore && { stamp: stampOf(stats), totalLines, newlinesBefore: toShared(newlinesBefore) },
+  };
+}
+
+export function readPage(request: PageRequest, cancelled?: Int32Array): PageReply {
+  return withRegularFile(request.path, (file, stats) => readOpenFile(file, stats, request, cancelled));
+}
