@@ -1,14 +1,18 @@
 """Talaria's adapter for Hermes Agent. The work itself is done by the sidecar."""
 
+import importlib
+import os
+import sys
+from types import ModuleType
 from typing import Any
 
-from . import commands, switches
+# Hermes imports a plugin afresh for each profile and each reload, but a process has one set of seams and one
+# sidecar. So the modules live under a name that Hermes does not evict.
+_PACKAGE = "talaria_plugin"
 
 
 def register(ctx: Any) -> None:
-    commands.register(ctx)
-    if not switches.plugin_on():
-        return
-    from . import lifecycle
-
-    lifecycle.register(ctx)
+    package = ModuleType(_PACKAGE)
+    package.__path__ = [os.path.dirname(__file__)]
+    sys.modules.setdefault(_PACKAGE, package)
+    importlib.import_module(f"{_PACKAGE}.lifecycle").register(ctx)

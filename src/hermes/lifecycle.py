@@ -4,15 +4,41 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from . import sidecar, tool_call
+from . import commands, profile, sidecar, switches, tool_call
 
 _lock = threading.RLock()
-_context: Any = None
 _attached = False
 _attaching = False
 
 # Lanes add functions here to run around every tool call. Each gets the call and the function that continues it.
 around_tool_call: list[Callable[[tool_call.ToolCall, Callable[[], Any]], Any]] = []
+
+
+class _Registrar:
+    """The `ctx` that lanes get. Hermes hands out a new one for each profile and each reload, and all need the hooks."""
+
+    def __init__(self) -> None:
+        self._contexts: dict[str, Any] = {}
+        self._registrations: list[tuple[str, tuple[Any, ...], dict[str, Any]]] = []
+
+    def add_context(self, ctx: Any) -> None:
+        self._contexts[profile.hermes_home()] = ctx
+        for method, args, options in list(self._registrations):
+            getattr(ctx, method)(*args, **options)
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("register_"):
+            return getattr(self._contexts.get(profile.hermes_home()) or next(iter(self._contexts.values())), name)
+
+        def register_everywhere(*args: Any, **options: Any) -> None:
+            for ctx in list(self._contexts.values()):
+                getattr(ctx, name)(*args, **options)
+            self._registrations.append((name, args, options))
+
+        return register_everywhere
+
+
+_registrar = _Registrar()
 
 
 def ensure_attached(*, probe_again: bool = False, **_: Any) -> None:
@@ -26,7 +52,7 @@ def ensure_attached(*, probe_again: bool = False, **_: Any) -> None:
         from . import attachment
 
         try:
-            attachment.attach_all(_context, probe_again=probe_again)
+            attachment.attach_all(_registrar, probe_again=probe_again)
         finally:
             _attached = True
 
@@ -48,9 +74,11 @@ def _serve_tool_call(*, tool_name: str, args: dict[str, Any], next_call: Callabl
 
 
 def register(ctx: Any) -> None:
-    global _context
-    _context = ctx
+    commands.register(ctx)
+    if not switches.plugin_on():
+        return
     sidecar.start_in_background()
     for hook in ("on_session_start", "pre_llm_call", "pre_gateway_dispatch"):
         ctx.register_hook(hook, ensure_attached)
     ctx.register_middleware("tool_execution", _serve_tool_call)
+    _registrar.add_context(ctx)

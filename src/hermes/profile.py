@@ -5,7 +5,7 @@ from typing import Any
 
 from hermes_constants import get_hermes_home
 
-_sections: dict[str, tuple[object, dict[str, Any]]] = {}
+_sections: dict[str, tuple[object, dict[str, Any] | None]] = {}
 
 
 def hermes_home() -> str:
@@ -32,6 +32,11 @@ def write_private(path: str, text: str) -> None:
 
 def settings_section() -> dict[str, Any]:
     """The `talaria:` section as the user wrote it. The sidecar's `settings` method gives it validated."""
+    return section_if_enabled() or {}
+
+
+def section_if_enabled() -> dict[str, Any] | None:
+    """None for a profile that has not enabled the plugin, though it shares a process with one that has."""
     home = hermes_home()
     try:
         file = os.stat(os.path.join(home, "config.yaml"))
@@ -42,6 +47,8 @@ def settings_section() -> dict[str, Any]:
     if known is None or known[0] != stamp:
         from hermes_cli.config import load_config_readonly
 
-        section = load_config_readonly().get("talaria")
-        known = _sections[home] = (stamp, section if isinstance(section, dict) else {})
+        config = load_config_readonly()
+        section, plugins = config.get("talaria"), config.get("plugins") or {}
+        enabled = "talaria" in (plugins.get("enabled") or ()) and "talaria" not in (plugins.get("disabled") or ())
+        known = _sections[home] = (stamp, (section if isinstance(section, dict) else {}) if enabled else None)
     return known[1]

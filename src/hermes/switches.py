@@ -23,7 +23,9 @@ def off_switch(lane: str | None = None) -> str | None:
     for variable in variables:
         if variable and _is_off(variable):
             return variable
-    settings = profile.settings_section()
+    settings = profile.section_if_enabled()
+    if settings is None:
+        return "plugins.enabled"
     if settings.get("enabled") is False:
         return "talaria.enabled"
     section = settings.get(lane) if lane else None

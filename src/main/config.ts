@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { TalariaError } from "../common/errors.js";
-import { readSettingsSection } from "./settings/config-file.js";
+import { readConfigText, readSettingsSection } from "./settings/config-file.js";
 import { type LaneName, parseSettings, type Settings, type SettingsInput } from "./settings/schema.js";
 
 /** The process's variables. No other file reads them from Node. */
@@ -24,11 +24,14 @@ export interface ConfigOptions {
   settings?: SettingsInput;
 }
 
+/** `$HERMES_HOME`, or else the profile that a plain `hermes` would use. */
 export function defaultHermesHome(): string {
   const named = environment.HERMES_HOME?.trim();
   if (named) return resolve(named);
-  if (process.platform !== "win32") return join(homedir(), ".hermes");
-  return join(environment.LOCALAPPDATA ?? join(homedir(), "AppData", "Local"), "hermes");
+  const localData = environment.LOCALAPPDATA ?? join(homedir(), "AppData", "Local");
+  const root = process.platform === "win32" ? join(localData, "hermes") : join(homedir(), ".hermes");
+  const active = readConfigText(join(root, "active_profile")).trim();
+  return active === "" || active === "default" ? root : join(root, "profiles", active);
 }
 
 export function hermesProfile(hermesHome: string): Required<Omit<ConfigOptions, "settings">> {

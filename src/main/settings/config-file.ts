@@ -5,17 +5,22 @@ import { systemCode, TalariaError } from "../../common/errors.js";
 
 export function readConfigText(path: string): string {
   try {
-    return readFileSync(path, "utf8");
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
   } catch (error) {
     if (systemCode(error) === "ENOENT") return "";
+    if (error instanceof TypeError) throw new TalariaError("invalid_settings", `${path} is not UTF-8 text`);
     throw error;
   }
 }
 
+/** Loaded on first use, since most profiles have no `talaria:` section. */
+export function yaml(): typeof Yaml {
+  return createRequire(import.meta.url)("yaml");
+}
+
 /** Parses config.yaml as Hermes does: YAML 1.1, where `off` is false and the last of two equal keys wins. */
 export function parseConfig(text: string, path: string): Yaml.Document.Parsed {
-  const yaml: typeof Yaml = createRequire(import.meta.url)("yaml");
-  const document = yaml.parseDocument(text, { version: "1.1", uniqueKeys: false, keepSourceTokens: true });
+  const document = yaml().parseDocument(text, { version: "1.1", uniqueKeys: false });
   const [error] = document.errors;
   // The parser's message goes on to quote the file, which may hold keys.
   if (error) throw new TalariaError("invalid_settings", `${path}: ${error.message.split(":\n")[0]}`);
@@ -24,5 +29,5 @@ export function parseConfig(text: string, path: string): Yaml.Document.Parsed {
 
 export function readSettingsSection(path: string): unknown {
   const text = readConfigText(path);
-  return text.includes("talaria") ? parseConfig(text, path).toJS()?.talaria : undefined;
+  return /talaria["']?\s*:/.test(text) ? parseConfig(text, path).toJS()?.talaria : undefined;
 }

@@ -12,7 +12,7 @@ histories = {}
 
 def plugin(module):
     """One of the loaded plugin's modules."""
-    return importlib.import_module(f"hermes_plugins.talaria.{module}")
+    return importlib.import_module(f"talaria_plugin.{module}")
 
 
 def tool(name, args, session="s1", **options):
@@ -48,7 +48,7 @@ def serve(requests, replies):
     from hermes_cli.plugins import discover_plugins
 
     discover_plugins()
-    if "hermes_plugins.talaria.sidecar" in sys.modules and not os.environ.get("DRIVER_NO_WAIT"):
+    if "talaria_plugin.sidecar" in sys.modules and not os.environ.get("DRIVER_NO_WAIT"):
         # On a loaded machine the first call would otherwise take the stock path.
         plugin("sidecar").connect(60)
     scope = dict(globals())
