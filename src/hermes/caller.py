@@ -66,7 +66,7 @@ def _in_gateway() -> bool:
     return _serves_gateway or allowed_users.running_gateway() is not None
 
 
-def _running_agent() -> Any:
+def running_agent() -> Any:
     """Hooks are told the sender but not the chat. The agent knows both, and is further up this stack."""
     frame: FrameType | None = sys._getframe()
     while frame is not None:
@@ -76,12 +76,21 @@ def _running_agent() -> Any:
     return None
 
 
+def _is_review() -> bool:
+    return seams.WRITE_ORIGIN.exists() and seams.WRITE_ORIGIN.get()() == seams.REVIEW_ORIGIN
+
+
+def is_automated(platform: str) -> bool:
+    """Whether no person wrote the running turn's message. `platform` is the hook's."""
+    return platform in ("subagent", "cron", "curator") or _is_review()
+
+
 def _of_turn(platform: str, sender: str, session: str, parent_session: str) -> Caller:
-    agent = _running_agent()
+    agent = running_agent()
     if platform == "subagent":
         parent = _sessions.get(parent_session or getattr(agent, seams.AGENT_PARENT, ""))
         return {**parent, "session": session} if parent else _identify(platform, "", "", "", session)
-    if getattr(agent, seams.AGENT_WRITE_ORIGIN, "") == seams.REVIEW_ORIGIN and (reviewed := _known(session)):
+    if _is_review() and (reviewed := _known(session)):
         return reviewed
     if chat_type := getattr(agent, seams.AGENT_CHAT_TYPE, ""):
         return _identify(platform, sender, getattr(agent, seams.AGENT_CHAT, ""), chat_type, session)
