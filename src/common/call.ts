@@ -1,5 +1,7 @@
 export interface CallOptions {
   signal?: AbortSignal;
-  /** Calls of one session keep their order, and sessions take turns. */
+  /** Sessions take turns when calls have to wait. */
   session?: string;
+  /** When the calls that overlap with this one began, by `performance.now()`. What was seen since is fresh for it. */
+  since?: number;
 }
