@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from . import commands, profile, sidecar, switches, tool_call
+from . import caller, commands, profile, sidecar, switches, tool_call
 
 _lock = threading.RLock()
 _attached = False
@@ -78,6 +78,7 @@ def register(ctx: Any) -> None:
     if not switches.plugin_on():
         return
     sidecar.start_in_background()
+    caller.register(ctx)
     for hook in ("on_session_start", "pre_llm_call", "pre_gateway_dispatch"):
         ctx.register_hook(hook, ensure_attached)
     ctx.register_middleware("tool_execution", _serve_tool_call)

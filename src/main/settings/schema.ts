@@ -1,6 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import * as v from "valibot";
 import { TalariaError } from "../../common/errors.js";
+import { guidanceSettings } from "./guidance.js";
 import { memorySettings } from "./memory.js";
 import { modelSettings } from "./model.js";
 import { parallelSettings } from "./parallel.js";
@@ -26,7 +27,7 @@ const lanes = {
   task: taskSettings,
   trace: traceSettings,
 };
-const schema = section({ ...lanes, model: modelSettings });
+const schema = section({ ...lanes, model: modelSettings, guidance: guidanceSettings });
 
 export type LaneName = keyof typeof lanes;
 export type Settings = v.InferOutput<typeof schema>;

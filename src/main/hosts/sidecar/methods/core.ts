@@ -1,7 +1,13 @@
+import type { Caller } from "../../../../common/caller.js";
 import type { Methods } from "../method.js";
 
 export const coreMethods: Methods = {
   settings: (_, { engine }) => ({ fields: engine.context.config.settings }),
+
+  async chat({ text, caller }: { text: string; caller: Caller }, { engine }) {
+    const { answerChat } = await import("../../chat/chat.js");
+    return { fields: await answerChat(text, engine, caller) };
+  },
 
   async settled(_, { engine }) {
     await engine.settled();
