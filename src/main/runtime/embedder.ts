@@ -1,7 +1,145 @@
+import { createHash } from "node:crypto";
+import { existsSync, statSync } from "node:fs";
+import { TalariaError, toFailure } from "../../common/errors.js";
+import { builtFile } from "../../common/package.js";
+import type { Vector } from "../../common/rank.js";
+import type { EmbedWorker } from "../../workers/embed/embed-worker.js";
 import type { Config } from "../config.js";
+import { checkModel, locateModel, type ModelLocation, type ModelStatus } from "./model-files.js";
+import { StatefulWorker } from "./stateful-worker.js";
 
+const LOAD_DEADLINE_MS = 120_000;
+const ENCODE_DEADLINE_MS = 30_000;
+const RESTART_PAUSE_MS = 10_000;
+const MAX_WAITING_QUERIES = 256;
+const MAX_CACHED_QUERIES = 256;
+const DEFAULT_MAX_TOKENS = 128;
+
+export interface EmbedOptions {
+  /** Only this much of a text's start is read. Time grows in step with it. */
+  maxTokens?: number;
+}
+
+/** A loaded model. Its calls reject once it is lost or replaced, so vectors of two models never mix. */
+export class Model {
+  readonly #queries = new Map<string, Promise<Vector>>();
+  readonly #waiting = { queries: [] as (() => void)[], documents: [] as (() => void)[] };
+  #isBusy = false;
+
+  constructor(
+    /** Changes whenever the vectors would. Store it beside them. */
+    readonly id: string,
+    private readonly worker: StatefulWorker<EmbedWorker>,
+  ) {}
+
+  /** Goes ahead of all documents. Lanes that ask for the same text share one encoding. */
+  async embedQuery(text: string, { maxTokens = DEFAULT_MAX_TOKENS }: EmbedOptions = {}): Promise<Vector> {
+    const key = createHash("sha1").update(`${maxTokens} ${text}`).digest("base64");
+    const known = this.#queries.get(key);
+    if (known) return known;
+    if (this.#waiting.queries.length >= MAX_WAITING_QUERIES) {
+      throw new TalariaError("busy", `Over ${MAX_WAITING_QUERIES} prompts are waiting for the model`);
+    }
+    if (this.#queries.size >= MAX_CACHED_QUERIES) this.#queries.clear();
+    const vector = this.#encode("queries", text, maxTokens);
+    this.#queries.set(key, vector);
+    return vector;
+  }
+
+  /** Background work: a query waits for one document at most. */
+  async embedDocuments(texts: string[], { maxTokens = DEFAULT_MAX_TOKENS }: EmbedOptions = {}): Promise<Vector[]> {
+    const vectors: Vector[] = [];
+    for (const text of texts) vectors.push(await this.#encode("documents", text, maxTokens));
+    return vectors;
+  }
+
+  async #encode(queue: "queries" | "documents", text: string, maxTokens: number): Promise<Vector> {
+    if (this.#isBusy) await new Promise<void>((resolve) => this.#waiting[queue].push(resolve));
+    this.#isBusy = true;
+    try {
+      return await this.worker.call((remote) => remote.encode(text, maxTokens), ENCODE_DEADLINE_MS);
+    } finally {
+      const next = this.#waiting.queries.shift() ?? this.#waiting.documents.shift();
+      this.#isBusy = next !== undefined;
+      next?.();
+    }
+  }
+}
+
+interface Attempt {
+  /** Of the model's files, so that a download, a repair or a new setting is noticed. */
+  stamp: string;
+  startedAt: number;
+  status: Promise<ModelStatus>;
+  worker?: StatefulWorker<EmbedWorker>;
+  model?: Model;
+}
+
+function stampOf(location: ModelLocation | undefined): string {
+  return Object.values(location?.paths ?? {})
+    .map((path) => `${path} ${existsSync(path) && statSync(path).ctimeMs}`)
+    .join();
+}
+
+/** Owns the one worker that holds the model. Nothing is loaded until a lane asks. */
 export class Embedder {
-  constructor(readonly config: Config) {}
-  async settled(): Promise<void> {}
-  async close(): Promise<void> {}
+  #attempt: Attempt | undefined;
+  #isClosed = false;
+
+  constructor(private readonly config: Config) {}
+
+  /** The model if it is ready now. Otherwise this starts loading it, and the caller ranks by keyword meanwhile. */
+  current(): Model | undefined {
+    const { worker, model } = this.#refresh();
+    return worker?.isAlive ? model : undefined;
+  }
+
+  /** Waits for the model to load. Undefined if there is none that works. */
+  async load(): Promise<Model | undefined> {
+    await this.status();
+    return this.current();
+  }
+
+  /** Loads the model, and says why if that fails. */
+  status(): Promise<ModelStatus> {
+    return this.#refresh().status;
+  }
+
+  async settled(): Promise<void> {
+    await this.#attempt?.status;
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#attempt?.worker?.close();
+  }
+
+  #refresh(): Attempt {
+    const location = locateModel(this.config);
+    const stamp = stampOf(location);
+    const last = this.#attempt;
+    const isRestartDue = last?.model && !last.worker?.isAlive && performance.now() - last.startedAt > RESTART_PAUSE_MS;
+    if (last?.stamp === stamp && !isRestartDue) return last;
+    void last?.worker?.close();
+    const attempt: Attempt = {
+      stamp,
+      startedAt: performance.now(),
+      status: checkModel(location).then((status) => (location ? this.#start(attempt, location, status) : status)),
+    };
+    this.#attempt = attempt;
+    return attempt;
+  }
+
+  async #start(attempt: Attempt, { folder, paths }: ModelLocation, status: ModelStatus): Promise<ModelStatus> {
+    if (status.state !== "ready" || this.#isClosed || attempt !== this.#attempt) return status;
+    try {
+      attempt.worker = new StatefulWorker<EmbedWorker>(builtFile("workers/embed/embed-worker.js"));
+      await attempt.worker.call((remote) => remote.load(paths), LOAD_DEADLINE_MS);
+      attempt.model = new Model(status.id, attempt.worker);
+      return status;
+    } catch (error) {
+      await attempt.worker?.close();
+      return { state: "damaged", folder, reason: `The model in ${folder} does not load: ${toFailure(error).message}` };
+    }
+  }
 }

@@ -1,0 +1,20 @@
+import { type MessagePort, parentPort } from "node:worker_threads";
+import { expose } from "comlink";
+import { comlinkEndpoint } from "../../common/comlink-endpoint.js";
+import type { Vector } from "../../common/rank.js";
+import { Encoder, type ModelPaths } from "./encoder.js";
+
+let encoder: Encoder;
+
+const api = {
+  async load(paths: ModelPaths): Promise<void> {
+    encoder = await Encoder.load(paths);
+    // The first run is slow, and shows whether this is a sentence model at all.
+    await encoder.encode("Is the model ready to encode a sentence?", 32);
+  },
+  encode: (text: string, maxTokens: number): Promise<Vector> => encoder.encode(text, maxTokens),
+};
+
+export type EmbedWorker = typeof api;
+
+expose(api, comlinkEndpoint(parentPort as MessagePort));

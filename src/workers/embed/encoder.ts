@@ -1,0 +1,53 @@
+import { readFile } from "node:fs/promises";
+import { Tokenizer } from "@huggingface/tokenizers";
+import { env, InferenceSession, Tensor } from "onnxruntime-web";
+import { toVector, type Vector } from "../../common/rank.js";
+
+/** No token is this long on average, so cutting the text first loses nothing and bounds the tokenizer's work. */
+const MAX_CHARACTERS_PER_TOKEN = 12;
+
+export interface ModelPaths {
+  weights: string;
+  tokenizer: string;
+  tokenizerConfig: string;
+}
+
+async function readJson(path: string): Promise<object> {
+  return JSON.parse(new TextDecoder().decode(await readFile(path)));
+}
+
+/** A sentence model in ONNX form, with mean pooling. */
+export class Encoder {
+  private constructor(
+    private readonly tokenizer: Tokenizer,
+    private readonly session: InferenceSession,
+  ) {}
+
+  static async load(paths: ModelPaths): Promise<Encoder> {
+    // More threads would spin on the cores that tool calls need.
+    env.wasm.numThreads = 1;
+    env.logLevel = "fatal";
+    const tokenizer = new Tokenizer(await readJson(paths.tokenizer), await readJson(paths.tokenizerConfig));
+    return new Encoder(tokenizer, await InferenceSession.create(await readFile(paths.weights)));
+  }
+
+  /** Texts are never batched: a quantized model's output would depend on the other texts in the batch. */
+  async encode(text: string, maxTokens: number): Promise<Vector> {
+    const { ids } = this.tokenizer.encode(text.slice(0, maxTokens * MAX_CHARACTERS_PER_TOKEN));
+    // The last token marks the end, and stays.
+    ids.splice(maxTokens - 1, ids.length - maxTokens);
+    const inputs: Record<string, BigInt64Array> = {
+      input_ids: BigInt64Array.from(ids, BigInt),
+      attention_mask: new BigInt64Array(ids.length).fill(1n),
+      token_type_ids: new BigInt64Array(ids.length),
+    };
+    const { inputNames, outputNames } = this.session;
+    const feeds = inputNames.map((name) => [name, new Tensor("int64", inputs[name] ?? [], [1, ids.length])]);
+    const { data, dims } = (await this.session.run(Object.fromEntries(feeds)))[outputNames[0] as string] as Tensor;
+    const sums = new Float32Array(dims.at(-1) as number);
+    for (let position = 0; position < data.length; position++) {
+      (sums[position % sums.length] as number) += data[position] as number;
+    }
+    return toVector(sums);
+  }
+}
