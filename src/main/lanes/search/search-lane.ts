@@ -1,14 +1,70 @@
 import type { CallOptions } from "../../../common/call.js";
 import { TalariaError } from "../../../common/errors.js";
+import { fromBytes } from "../../../common/path-order.js";
 import type { SearchArgs, SearchResult } from "../../../common/search.js";
+import { Ripgrep } from "../../runtime/ripgrep.js";
 import type { Lane, LaneContext } from "../context.js";
+import { locate, MAX_ROWS, type Query, toQuery } from "./query.js";
+import { Rows, toMatch } from "./rows.js";
+import { walk } from "./walk.js";
+
+export interface SearchPage extends SearchResult {
+  /** The rows in this page and before it. */
+  rowsSoFar: number;
+}
 
 export class SearchLane implements Lane {
+  readonly #ripgrep = new Ripgrep();
+
   constructor(readonly context: LaneContext) {}
 
-  async close(): Promise<void> {}
+  async search(args: SearchArgs, options?: CallOptions): Promise<SearchResult> {
+    const { rowsSoFar: _, ...result } = await this.page(args, options);
+    return result;
+  }
 
-  async search(_args: SearchArgs, _options?: CallOptions): Promise<SearchResult> {
-    throw new TalariaError("unavailable", "Not built yet");
+  async page(args: SearchArgs, { signal }: CallOptions = {}): Promise<SearchPage> {
+    const { config } = this.context;
+    config.requireOn("search");
+    signal?.throwIfAborted();
+    const query = toQuery(args);
+    const stop = new AbortController();
+    const cancel = (): void => stop.abort(new TalariaError("cancelled", "The search was cancelled"));
+    const timer = setTimeout(() => stop.abort(), config.settings.search.timeout_ms);
+    signal?.addEventListener("abort", cancel);
+    const search = { query, ripgrep: this.#ripgrep, signal: stop.signal };
+    const walked = new Rows(query.mode, query.rowsNeeded);
+    try {
+      return await this.#toPage(query, await walk(search, walked));
+    } catch (error) {
+      if (!stop.signal.aborted || signal?.aborted) throw error;
+      return { ...(await this.#toPage(query, walked)), truncated: true, timedOut: true };
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", cancel);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#ripgrep.close();
+  }
+
+  async #toPage({ mode, order, cwd, offset, limit }: Query, found: Rows): Promise<SearchPage> {
+    let all = found.files().flatMap(({ pathBytes, rows }) => {
+      const path = fromBytes(pathBytes);
+      return rows.map((row) => ({ path, row }));
+    });
+    if (order === "modified" && all.length > 1) {
+      if (found.full) throw new TalariaError("too_large", `Over ${MAX_ROWS} files are too many to order by time`);
+      const paths = all.map(({ path }) => locate(cwd, path));
+      const times = await this.context.pool.run("index", "modifiedTimes", paths);
+      all = all.map((file, position) => ({ ...file, time: times[position] ?? 0 })).sort((a, b) => b.time - a.time);
+    }
+    const end = Math.min(offset + limit, MAX_ROWS);
+    const rows = all.slice(offset, end);
+    const page = { matches: [], truncated: all.length > end, rowsSoFar: Math.min(all.length, end) };
+    if (mode === "content") return { ...page, matches: rows.map(({ path, row }) => toMatch(path, row)) };
+    if (mode === "count") return { ...page, counts: rows.map(({ path, row }) => ({ path, count: Number(row) })) };
+    return { ...page, files: rows.map(({ path }) => path) };
   }
 }

@@ -1,0 +1,112 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import type { Socket } from "node:net";
+import type { Readable } from "node:stream";
+
+const STATUS_DIGITS = 3;
+const STOP_GRACE_MS = 500;
+// bash reads a script from a pipe one byte at a time, so past this length a plain spawn is quicker.
+const MAX_BASH_SCRIPT_CHARS = 4096;
+
+export interface Job {
+  command: string[];
+  cwd: string;
+  /** Both get one character for each byte. */
+  onOutput(bytes: string): void;
+  onErrors(bytes: string): void;
+  /** The exit status, or undefined if the process was lost. */
+  onEnd(status: number | undefined): void;
+}
+
+function quote(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/**
+ * A small shell that starts one program at a time. A fork costs in proportion to the parent's memory and blocks
+ * Node's event loop, so this takes a fraction of the time of a spawn from Node.
+ */
+export class Launcher {
+  static #dash: boolean | undefined;
+  readonly #shell: ChildProcessWithoutNullStreams;
+  readonly #mark = `\x01${randomUUID()}`;
+  #job: Job | undefined;
+  #openStreams = 0;
+  #grace: NodeJS.Timeout | undefined;
+  alive = true;
+
+  static suits(command: string[]): boolean {
+    if (process.platform === "win32") return false;
+    Launcher.#dash ??= existsSync("/bin/dash");
+    return Launcher.#dash || command.join().length <= MAX_BASH_SCRIPT_CHARS;
+  }
+
+  constructor(env: NodeJS.ProcessEnv) {
+    this.#shell = spawn(Launcher.#dash ? "/bin/dash" : "/bin/sh", [], { env, cwd: "/", detached: true });
+    this.#shell.on("error", () => this.kill()).on("exit", () => this.kill());
+    const { stdin, stdout, stderr } = this.#shell;
+    stdin.on("error", () => this.kill());
+    this.#follow(stdout, (bytes) => this.#job?.onOutput(bytes));
+    this.#follow(stderr, (bytes) => this.#job?.onErrors(bytes));
+    for (const handle of [this.#shell, stdin, stdout, stderr]) (handle as Socket).unref();
+    // With a trap, a signal to the group ends the program and spares the shell.
+    stdin.write("trap : TERM\n");
+  }
+
+  start(job: Job): void {
+    this.#job = job;
+    this.#openStreams = 2;
+    const end = `printf '${this.#mark}%0${STATUS_DIGITS}d' $s`;
+    const run = `cd -P ${quote(job.cwd)} && ${job.command.map(quote).join(" ")} </dev/null`;
+    this.#shell.stdin.write(`${run}; s=$?; ${end} >&2; ${end}; cd /\n`);
+  }
+
+  /** Ends the running program. One that is frozen, or had not yet started, takes the shell with it. */
+  stop(): void {
+    if (!this.#job || this.#grace) return;
+    this.#signal("SIGTERM");
+    this.#grace = setTimeout(() => this.kill(), STOP_GRACE_MS).unref();
+  }
+
+  kill(): void {
+    if (!this.alive) return;
+    this.alive = false;
+    this.#signal("SIGKILL");
+    for (const stream of this.#shell.stdio) stream?.destroy();
+    this.#finish(undefined);
+  }
+
+  #signal(signal: NodeJS.Signals): void {
+    try {
+      if (this.#shell.pid) process.kill(-this.#shell.pid, signal);
+    } catch {
+      // The group has already gone.
+    }
+  }
+
+  #follow(stream: Readable, deliver: (bytes: string) => void): void {
+    const endLength = this.#mark.length + STATUS_DIGITS;
+    let held = "";
+    stream.on("error", () => this.kill());
+    stream.on("data", (chunk: Buffer) => {
+      const bytes = held + chunk.toString("latin1");
+      // The mark may be split between chunks, so a tail that could begin it is held back.
+      const at = bytes.indexOf("\x01", Math.max(0, bytes.length - endLength));
+      const start = at < 0 ? bytes.length : bytes.lastIndexOf("\x01");
+      held = bytes.slice(start);
+      if (start > 0) deliver(bytes.slice(0, start));
+      if (held.length !== endLength || !held.startsWith(this.#mark)) return;
+      const status = Number(held.slice(-STATUS_DIGITS));
+      held = "";
+      if (--this.#openStreams === 0) this.#finish(status);
+    });
+  }
+
+  #finish(status: number | undefined): void {
+    const job = this.#job;
+    clearTimeout(this.#grace);
+    this.#job = this.#grace = undefined;
+    job?.onEnd(status);
+  }
+}
