@@ -130,11 +130,11 @@ describe("large files", () => {
 
   test.runIf(posix)("a scan stops when it is cancelled", async () => {
     const engine = await testEngine();
-    const path = fileWith("");
-    const file = openSync(path, "w");
+    const path = fileWith("text\n".repeat(2000));
+    const file = openSync(path, "r+");
     ftruncateSync(file, 2 ** 38);
     closeSync(file);
-    const reading = engine.read({ path, allowBinary: true }, { signal: AbortSignal.timeout(300) });
+    const reading = engine.read({ path }, { signal: AbortSignal.timeout(300) });
     await expect(reading).rejects.toMatchObject({ code: expect.stringMatching(/cancelled|deadline/) });
   });
 });

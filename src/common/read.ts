@@ -5,8 +5,6 @@ export interface ReadArgs {
   limit?: number;
   /** Cuts every longer line at this length. */
   maxLineBytes?: number;
-  /** Reads a file that holds NUL bytes as text too. */
-  allowBinary?: boolean;
 }
 
 export interface ReadResult {

@@ -55,11 +55,11 @@ function chunkBefore({ newlinesBefore }: LineIndex, offset: number): number {
 }
 
 function readOpenFile(file: number, stats: BigIntStats, request: PageRequest, cancelled?: Int32Array): PageReply {
-  const { path, offset, limit, maxLineBytes, allowBinary } = request;
+  const { path, offset, limit, maxLineBytes } = request;
   const head = readChunk(file, 0);
   const mark = byteOrderMark(head);
   const utf16 = mark.utf16 && new TextDecoder(mark.utf16, { ignoreBOM: true });
-  if (!utf16 && !allowBinary && head.subarray(0, BINARY_CHECK_BYTES).includes(0)) {
+  if (!utf16 && head.subarray(0, BINARY_CHECK_BYTES).includes(0)) {
     throw new TalariaError("binary_file", `${path} holds NUL bytes, so it is not text in UTF-8 or marked UTF-16`);
   }
   const sample = utf16

@@ -2,6 +2,8 @@ import { type Failure, toFailure } from "../../common/errors.js";
 import { Transfer } from "../../common/task.js";
 import { type PageReply, type PageRequest, readPage } from "./read-page.js";
 
+export { inspectFile, makeFolder, replaceContent } from "./whole-file.js";
+
 export interface PagesTask {
   requests: PageRequest[];
   /** Shared memory that the main thread sets to 1 to stop the task. */

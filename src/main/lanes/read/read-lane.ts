@@ -11,6 +11,7 @@ import {
 import { validate, wholeNumber } from "../../../common/validate.js";
 import type { LineIndex, PageReply, PageRequest } from "../../../workers/files/read-page.js";
 import type { Lane, LaneContext } from "../context.js";
+import { WholeFiles } from "./whole-files.js";
 
 const MAX_INDEXED_FILES = 64;
 
@@ -19,7 +20,6 @@ const readSchema = v.object({
   offset: v.nullish(wholeNumber(1), 1),
   limit: v.nullish(wholeNumber(1), DEFAULT_PAGE_LINES),
   maxLineBytes: v.optional(wholeNumber(1, MAX_PAGE_BYTES)),
-  allowBinary: v.optional(v.boolean()),
 });
 
 type Failed = { error: Failure };
@@ -33,7 +33,11 @@ export class ReadLane implements Lane {
   /** By path, the least recently used first. Workers hold no state, so an index travels with each request. */
   readonly #indexes = new Map<string, LineIndex>();
 
-  constructor(readonly context: LaneContext) {}
+  readonly files: WholeFiles;
+
+  constructor(readonly context: LaneContext) {
+    this.files = new WholeFiles(context);
+  }
 
   async close(): Promise<void> {
     this.#indexes.clear();
