@@ -48,7 +48,8 @@ def serve(requests, replies):
     from hermes_cli.plugins import discover_plugins
 
     discover_plugins()
-    if "talaria_plugin.sidecar" in sys.modules and not os.environ.get("DRIVER_NO_WAIT"):
+    loaded = "talaria_plugin.sidecar" in sys.modules and plugin("switches").plugin_on()
+    if loaded and not os.environ.get("DRIVER_NO_WAIT"):
         # On a loaded machine the first call would otherwise take the stock path.
         plugin("sidecar").connect(60)
     scope = dict(globals())

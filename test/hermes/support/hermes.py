@@ -39,11 +39,13 @@ class Home:
             "PYTHONPATH": str(SUPPORT / "offline"),
             "SCRIPTED_MODEL_URL": model_url,
             "TIRITH_ENABLED": "false",
+            "HERMES_DISABLE_LAZY_INSTALLS": "1",
             **(env or {}),
         }
         base = {
             "model": {"provider": "custom", "default": "scripted", "base_url": model_url, "context_length": 1_000_000},
             "model_catalog": {"enabled": False},
+            "lsp": {"enabled": False, "install_strategy": "manual"},
             "security": {"tirith_enabled": False, "allow_lazy_installs": False},
             "auxiliary": {"title_generation": {"enabled": False}},
             "plugins": {"enabled": ["talaria"] if plugin else []},
