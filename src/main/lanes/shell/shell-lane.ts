@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import * as v from "valibot";
 import type { CallOptions } from "../../../common/call.js";
@@ -58,14 +58,19 @@ function withNotice({ head, tail, omittedBytes }: KeptOutput): Pick<ShellOutcome
   return { output: Buffer.concat([head, Buffer.from(notice), tail]), omittedBytes };
 }
 
+function isFolder(path: string): boolean {
+  return existsSync(`${path}/`);
+}
+
 function nearestFolder(path: string): string {
-  return existsSync(path) ? path : nearestFolder(dirname(path));
+  return isFolder(path) ? path : nearestFolder(dirname(path));
 }
 
 export class ShellLane implements Lane {
   readonly #executor: Executor;
   /** Least recently used first. */
   readonly #sessions = new Map<string, Session>();
+  #inherited: Variables = {};
 
   constructor(readonly context: LaneContext) {
     this.#executor = new Executor(context.config);
@@ -76,7 +81,7 @@ export class ShellLane implements Lane {
     const args = validate(argsSchema, input);
     const settings = this.context.config.settings.shell;
     const { cwd, variables } = this.#view(args);
-    if (args.cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    if (args.cwd !== undefined && !isFolder(cwd)) {
       throw new TalariaError("not_found", `cwd: there is no folder ${cwd}`);
     }
     const outputBytes = args.maxOutputBytes ?? settings.max_output_bytes;
@@ -102,6 +107,7 @@ export class ShellLane implements Lane {
   /** Runs a command for a caller that keeps the session's state itself. */
   async execute(job: Job, signal?: AbortSignal): Promise<Execution> {
     this.context.config.requireOn("shell");
+    if (!v.is(command, job.command)) throw new TalariaError("declined", "The command is too long, or holds a NUL");
     return this.#executor.execute(job, signal);
   }
 
@@ -111,6 +117,12 @@ export class ShellLane implements Lane {
     // No function or alias outlasts its command, so only those that bash imports are in force.
     const imported = Object.keys(view.variables).flatMap((name) => /^BASH_FUNC_(.*)..$/.exec(name)?.[1] ?? []);
     return { ...view, definitions: new Set(imported) };
+  }
+
+  /** Sets the session's cwd, if `cwd` is a folder. */
+  moveTo(session: string, cwd: string): void {
+    const folder = resolve(this.#sessions.get(session)?.cwd ?? "", cwd);
+    if (isFolder(folder)) this.#remember(session, folder);
   }
 
   status(): { shells: number; idle: number } {
@@ -123,7 +135,9 @@ export class ShellLane implements Lane {
 
   #view({ session, cwd = "" }: Pick<ShellArgs, "session" | "cwd">): Omit<ShellView, "definitions"> {
     const known = this.#sessions.get(session);
-    return { cwd: resolve(known?.cwd ?? "", cwd), variables: { ...environment, ...known?.exports } };
+    // Reading the process's variables takes 0.1 ms, so it is done only for a session's first command.
+    if (!known) this.#inherited = { ...environment };
+    return { cwd: resolve(known?.cwd ?? "", cwd), variables: { ...this.#inherited, ...known?.exports } };
   }
 
   #remember(session: string, cwd: string, changes: VariableChanges = {}): void {

@@ -12,8 +12,11 @@ import { startInTerminal } from "./terminal.js";
 import { assign, changesBetween, startingVariables } from "./variables.js";
 import { WarmBash } from "./warm-bash.js";
 
-/** In a subshell these name the warm bash and the engine, so a command that uses them gets a bash of its own. */
-const OWN_PROCESS = /\$\$|\$\{\$\}|PPID/;
+/**
+ * What a subshell would get wrong, and so gets a bash of its own: `$$` and `$PPID` would name the warm bash and the
+ * engine, and an unset variable under `set -u` or `${name?}` would give status 1 where `bash -c` gives 127.
+ */
+const OWN_PROCESS = /\$\$|\$\{\$\}|PPID|\bset -[a-z]{0,9}u|nounset|\$\{\w+:?\?/;
 /** Linux passes a program no longer argument. */
 const MAX_ARGUMENT_BYTES = 128 * 1024 - 1;
 

@@ -6,9 +6,9 @@ export const shellMethods: Methods = {
   async shell({ hasStdin, ...job }: Job & { hasStdin: boolean }, { engine, body, signal }) {
     const stdin = hasStdin ? body : undefined;
     const { output, ...ending } = await engine.lanes.shell.execute({ ...job, stdin }, signal);
-    const { head, tail, omittedCharacters } = output;
+    const { head, tail, ...omitted } = output;
     return {
-      fields: { ...ending, headBytes: head.length, omittedCharacters },
+      fields: { ...ending, ...omitted, headBytes: head.length },
       body: tail.length > 0 ? Buffer.concat([head, tail]) : head,
     };
   },
