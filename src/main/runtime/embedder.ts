@@ -13,10 +13,12 @@ const ENCODE_DEADLINE_MS = 30_000;
 const RESTART_PAUSE_MS = 10_000;
 const MAX_WAITING_QUERIES = 256;
 const MAX_CACHED_QUERIES = 256;
-const DEFAULT_MAX_TOKENS = 128;
+/** About 0.5 ms each, and a model request waits for them. */
+const QUERY_TOKENS = 44;
+const DOCUMENT_TOKENS = 128;
 
 export interface EmbedOptions {
-  /** Only this much of a text's start is read. Time grows in step with it. */
+  /** A longer text is cut down to this. Time grows in step with it. */
   maxTokens?: number;
 }
 
@@ -33,7 +35,7 @@ export class Model {
   ) {}
 
   /** Goes ahead of all documents. Lanes that ask for the same text share one encoding. */
-  async embedQuery(text: string, { maxTokens = DEFAULT_MAX_TOKENS }: EmbedOptions = {}): Promise<Vector> {
+  async embedQuery(text: string, { maxTokens = QUERY_TOKENS }: EmbedOptions = {}): Promise<Vector> {
     const key = createHash("sha1").update(`${maxTokens} ${text}`).digest("base64");
     const known = this.#queries.get(key);
     if (known) return known;
@@ -47,7 +49,7 @@ export class Model {
   }
 
   /** Background work: a query waits for one document at most. */
-  async embedDocuments(texts: string[], { maxTokens = DEFAULT_MAX_TOKENS }: EmbedOptions = {}): Promise<Vector[]> {
+  async embedDocuments(texts: string[], { maxTokens = DOCUMENT_TOKENS }: EmbedOptions = {}): Promise<Vector[]> {
     const vectors: Vector[] = [];
     for (const text of texts) vectors.push(await this.#encode("documents", text, maxTokens));
     return vectors;

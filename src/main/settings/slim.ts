@@ -16,7 +16,7 @@ const keys = {
   log_decisions: v.optional(v.boolean(), true),
   deadline_ms: v.optional(wholeNumber(1, 60_000), 1000),
   top_k: v.optional(wholeNumber(0, 128), 8),
-  min_score: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(1)), 0.25),
+  min_score: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(1)), 0.01),
   min_total_tools: v.optional(wholeNumber(0), 0),
   min_reduction_percent: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(100)), 5),
   always_include: v.optional(names, ["terminal", "read_file", "write_file", "patch", "search_files"]),

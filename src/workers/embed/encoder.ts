@@ -2,9 +2,10 @@ import { readFile } from "node:fs/promises";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { env, InferenceSession, Tensor } from "onnxruntime-web";
 import { toVector, type Vector } from "../../common/rank.js";
+import { STOP_WORDS } from "../rank/stop-words.js";
 
-/** No token is this long on average, so cutting the text first loses nothing and bounds the tokenizer's work. */
-const MAX_CHARACTERS_PER_TOKEN = 12;
+/** Bounds the tokenizer's work. Even without its filler, a text this long has more tokens than fit. */
+const READ_CHARACTERS_PER_TOKEN = 16;
 
 export interface ModelPaths {
   weights: string;
@@ -14,6 +15,12 @@ export interface ModelPaths {
 
 async function readJson(path: string): Promise<object> {
   return JSON.parse(new TextDecoder().decode(await readFile(path)));
+}
+
+/** Each word once, without stop words, numbers and punctuation. */
+function contentWords(text: string): string {
+  const words = new Set(text.match(/[\p{L}\p{M}]+/gu));
+  return [...words].filter((word) => !STOP_WORDS.has(word.toLowerCase())).join(" ");
 }
 
 /** A sentence model in ONNX form, with mean pooling. */
@@ -33,9 +40,7 @@ export class Encoder {
 
   /** Texts are never batched: a quantized model's output would depend on the other texts in the batch. */
   async encode(text: string, maxTokens: number): Promise<Vector> {
-    const { ids } = this.tokenizer.encode(text.slice(0, maxTokens * MAX_CHARACTERS_PER_TOKEN));
-    // The last token marks the end, and stays.
-    ids.splice(maxTokens - 1, ids.length - maxTokens);
+    const ids = this.#tokenIds(text.slice(0, maxTokens * READ_CHARACTERS_PER_TOKEN), maxTokens);
     const inputs: Record<string, BigInt64Array> = {
       input_ids: BigInt64Array.from(ids, BigInt),
       attention_mask: new BigInt64Array(ids.length).fill(1n),
@@ -49,5 +54,13 @@ export class Encoder {
       (sums[position % sums.length] as number) += data[position] as number;
     }
     return toVector(sums);
+  }
+
+  /** A text that is too long loses its filler first, and only then its end. */
+  #tokenIds(text: string, maxTokens: number): number[] {
+    let { ids } = this.tokenizer.encode(text);
+    if (ids.length > maxTokens) ids = this.tokenizer.encode(contentWords(text)).ids;
+    // The last token marks the end, and stays.
+    return ids.toSpliced(maxTokens - 1, ids.length - maxTokens);
   }
 }

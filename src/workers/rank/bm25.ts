@@ -114,3 +114,15 @@ export function scoreKeywords(
   }
   return scores;
 }
+
+/** For each document, its frequencies of the query's terms, summed by their weights. */
+export function sumFrequencies(index: KeywordIndex, query: Terms): Float32Array {
+  const sums = new Float32Array(index.lengths.length);
+  for (const [term, weight] of query) {
+    const [start, end] = postingRange(index, hashTerm(term));
+    for (let posting = start; posting < end; posting++) {
+      (sums[index.documents[posting] as number] as number) += weight * (index.frequencies[posting] as number);
+    }
+  }
+  return sums;
+}

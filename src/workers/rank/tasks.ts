@@ -1,1 +1,2 @@
-export {};
+export { buildToolIndex } from "./tool-index.js";
+export { scoreTools } from "./tool-scores.js";

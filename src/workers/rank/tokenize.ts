@@ -15,7 +15,12 @@ const OPTIONAL_MARKS = /(?<=[\p{sc=Latn}\p{sc=Grek}\p{sc=Cyrl}\p{sc=Arab}\p{sc=H
 const IGNORED = /\p{Default_Ignorable_Code_Point}/gu;
 const HAN = /\p{sc=Han}/u;
 
-const cache = new Map<string, string[]>();
+interface WordTerms {
+  all: string[];
+  content: string[];
+}
+
+const cache = new Map<string, WordTerms>();
 
 /** Lower case, without the accents and vowel points that people leave out when typing. */
 function fold(word: string): string {
@@ -30,18 +35,16 @@ function stem(word: string): string {
 }
 
 /** `GitHub` gives its parts and itself, so that it meets both `github` and `git_hub`. */
-function wordTerms(word: string): string[] {
-  let terms = cache.get(word);
-  if (terms) return terms;
-  const parts = word.split(CAMEL_BOUNDARY);
-  if (parts.length > 1) parts.push(word);
-  terms = parts
-    .map(fold)
-    .filter((part) => !STOP_WORDS.has(part))
-    .map(stem);
+function wordTerms(word: string): WordTerms {
+  const known = cache.get(word);
+  if (known) return known;
+  // A slice would keep its whole source text alive in the cache.
+  const copy = Buffer.from(word).toString();
+  const parts = copy.split(CAMEL_BOUNDARY);
+  const folded = (parts.length > 1 ? [...parts, copy] : parts).map(fold);
+  const terms = { all: folded.map(stem), content: folded.filter((part) => !STOP_WORDS.has(part)).map(stem) };
   if (cache.size >= MAX_CACHED_WORDS) cache.clear();
-  // A slice would keep its whole source text alive.
-  cache.set(Buffer.from(word).toString(), terms);
+  cache.set(copy, terms);
   return terms;
 }
 
@@ -55,13 +58,13 @@ function addUnspacedTerms(run: string, terms: string[]): void {
 }
 
 /** The search terms of a text in any script, in order and with repeats. Tools and memories share it. */
-export function tokenize(text: string): string[] {
+export function tokenize(text: string, { keepStopWords = false } = {}): string[] {
   const terms: string[] = [];
   const isAscii = Buffer.byteLength(text) === text.length;
   const runs = isAscii ? text.matchAll(ASCII_RUN) : text.normalize("NFKC").replace(IGNORED, "").matchAll(RUN);
   for (const [run, unspaced] of runs) {
     if (unspaced) addUnspacedTerms(run, terms);
-    else terms.push(...wordTerms(run.slice(0, MAX_WORD_LENGTH)));
+    else terms.push(...wordTerms(run.slice(0, MAX_WORD_LENGTH))[keepStopWords ? "all" : "content"]);
   }
   return terms;
 }

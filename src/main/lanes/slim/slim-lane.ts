@@ -1,26 +1,148 @@
-import { TalariaError } from "../../../common/errors.js";
+import * as v from "valibot";
 import type { DecideArgs, Decision, ScoredTool, SelectArgs, Selection, Turn } from "../../../common/slim.js";
+import { validate, wholeNumber } from "../../../common/validate.js";
 import { resolveProfile, type SlimSettings } from "../../settings/slim.js";
 import type { Lane, LaneContext } from "../context.js";
+import type { Catalog, CatalogTool } from "./catalog.js";
+import { Catalogs } from "./catalogs.js";
+import { addExpectations, likeliest, type Standing, standingsOf, worthAdding } from "./policy.js";
+import { clipPrompt, scoreInput } from "./scoring.js";
 
+const MAX_SESSIONS = 10_000;
+const REPORTED_SCORES = 16;
+/** Below this a score is noise, and is left out of decisions. */
+const NEGLIGIBLE_SCORE = 0.001;
+
+const names = v.nullish(v.array(v.string()), []);
+const turnEntries = {
+  tools: v.custom<unknown[]>(Array.isArray, "Expected a list of tools"),
+  prompt: v.pipe(v.string(), v.transform(clipPrompt)),
+  previousReply: v.nullish(v.string(), ""),
+  entry: v.nullish(v.string(), "default"),
+  called: names,
+  usage: v.nullish(v.record(v.string(), v.pipe(v.number(), v.minValue(0), v.maxValue(1))), {}),
+};
+const decideSchema = v.object({ ...turnEntries, listed: v.optional(v.array(v.string())), inContext: names });
+const rankSchema = v.object({ ...turnEntries, limit: v.optional(wholeNumber(0), 10) });
+const sessionSchema = v.object({ session: v.pipe(v.string(), v.nonEmpty(), v.maxLength(1024)) });
+
+type Conversation = Pick<DecideArgs, "listed" | "inContext">;
+
+export interface IndexedTool extends CatalogTool {
+  summary: string;
+  standing: Standing;
+}
+
+/** Chooses the tools that a turn is likely to need. */
 export class SlimLane implements Lane {
-  constructor(readonly context: LaneContext) {}
+  readonly #catalogs: Catalogs;
+  readonly #sessions = new Map<string, Promise<Conversation>>();
+
+  constructor(readonly context: LaneContext) {
+    this.#catalogs = new Catalogs(context);
+  }
 
   settingsFor(entry?: string): SlimSettings {
     return resolveProfile(this.context.config.settings.slim, entry);
   }
 
-  async close(): Promise<void> {}
-
-  async decide(_args: DecideArgs): Promise<Decision> {
-    throw new TalariaError("unavailable", "Not built yet");
+  /** Indexes a catalogue ahead of its first turn, and starts on the model and the vectors. */
+  async prepare(tools: unknown[], entry?: string): Promise<void> {
+    await this.rank({ tools, entry, prompt: "prepare", limit: 0 });
   }
 
-  async rank(_args: Turn & { limit?: number }): Promise<ScoredTool[]> {
-    throw new TalariaError("unavailable", "Not built yet");
+  /** `decide`, for a conversation whose state this lane keeps. Turns of one session take effect in order. */
+  async select(args: SelectArgs): Promise<Selection> {
+    const { session } = validate(sessionSchema, args);
+    const before = this.#sessions.get(session) ?? Promise.resolve<Conversation>({});
+    const decision = before.then((conversation) => this.decide({ ...args, listed: undefined, ...conversation }));
+    const after = Promise.all([before, decision]).then(
+      ([{ inContext = [] }, { listed, supplied }]) => ({ listed, inContext: [...inContext, ...supplied] }),
+      () => before,
+    );
+    this.#sessions.delete(session);
+    this.#sessions.set(session, after);
+    if (this.#sessions.size > MAX_SESSIONS) this.#sessions.delete(this.#sessions.keys().next().value as string);
+    const { listed, supplied } = await decision;
+    return { listed: [...listed], supplied: [...supplied] };
   }
 
-  async select(_args: SelectArgs): Promise<Selection> {
-    throw new TalariaError("unavailable", "Not built yet");
+  /** Chooses the tool list on a first request, and the schemas to add on a later one. */
+  async decide(args: DecideArgs): Promise<Decision> {
+    this.context.config.requireOn("slim");
+    const turn = validate(decideSchema, args);
+    const { catalog, settings, standings } = this.#open(turn);
+    const present = new Set(catalog.positionsOf([...(turn.listed ?? []), ...turn.inContext]));
+    const company = [...present].filter((tool) => standings[tool] === "ranked");
+    const { chances, ranking } = await this.#score(catalog, turn, company, settings);
+    const candidates = likeliest(chances, standings, Math.min(NEGLIGIBLE_SCORE, settings.min_score));
+
+    const isFirst = turn.listed === undefined;
+    const isPresent = (tool: number): boolean => present.has(tool) || (isFirst && standings[tool] === "always");
+    const added = worthAdding(candidates, chances, catalog.tools, isPresent, settings);
+    const namesWhere = (test: (tool: number) => boolean): string[] =>
+      catalog.tools.filter((_, tool) => test(tool)).map(({ name }) => name);
+    return {
+      listed: turn.listed ?? namesWhere((tool) => isPresent(tool) || added.includes(tool)),
+      supplied: isFirst ? [] : scored(catalog, chances, added).map(({ name }) => name),
+      excluded: namesWhere((tool) => standings[tool] === "excluded"),
+      scores: scored(catalog, chances, candidates.slice(0, REPORTED_SCORES)),
+      ranking,
+    };
   }
+
+  /** The best matches, however weak. It works with the lane off, as a conversation's bridge must. */
+  async rank(args: Turn & { limit?: number }): Promise<ScoredTool[]> {
+    const turn = validate(rankSchema, args);
+    const { catalog, settings, standings } = this.#open(turn);
+    const { chances } = await this.#score(catalog, turn, [], settings);
+    return scored(catalog, chances, likeliest(chances, standings, 0).slice(0, turn.limit));
+  }
+
+  /** The tool index: every tool, with its size and what the entry point's settings say of it. */
+  async browse(args: Pick<Turn, "tools" | "entry">): Promise<IndexedTool[]> {
+    const { catalog, standings } = this.#open(validate(v.pick(rankSchema, ["tools", "entry"]), args));
+    const { summaries } = await catalog.indexed();
+    return catalog.tools.map((tool, at) => ({
+      ...tool,
+      summary: summaries[at] as string,
+      standing: standings[at] as Standing,
+    }));
+  }
+
+  settled(): Promise<void> {
+    return this.#catalogs.settled();
+  }
+
+  async close(): Promise<void> {
+    this.#catalogs.close();
+  }
+
+  #open({ tools, entry }: Pick<Turn, "tools" | "entry">): {
+    catalog: Catalog;
+    settings: SlimSettings;
+    standings: Standing[];
+  } {
+    const [catalog, settings] = [this.#catalogs.get(tools), this.settingsFor(entry)];
+    return { catalog, settings, standings: standingsOf(catalog, settings) };
+  }
+
+  async #score(
+    catalog: Catalog,
+    turn: Turn,
+    company: number[],
+    settings: SlimSettings,
+  ): Promise<{ chances: Float32Array; ranking: Decision["ranking"] }> {
+    const input = await scoreInput(catalog, turn, [...company, ...catalog.positionsOf(turn.called)], settings);
+    const chances = await this.context.pool.run("rank", "scoreTools", input, { priority: "scoring" });
+    addExpectations(chances, catalog, turn);
+    return { chances, ranking: input.vectors ? "hybrid" : "keyword" };
+  }
+}
+
+function scored({ tools }: Catalog, chances: Float32Array, positions: number[]): ScoredTool[] {
+  return positions.map((tool) => ({
+    name: (tools[tool] as CatalogTool).name,
+    score: Math.round((chances[tool] as number) * 1e4) / 1e4,
+  }));
 }

@@ -1,1 +1,6 @@
-export const rankingTables = "";
+export const rankingTables = `
+CREATE TABLE tool_vectors (
+  key TEXT PRIMARY KEY,
+  vector BLOB NOT NULL
+) STRICT;
+`;

@@ -1,0 +1,86 @@
+import { estimateTokens, type Tool } from "../../../common/slim.js";
+import type { IndexedTools } from "../../../workers/rank/tool-index.js";
+import type { Model } from "../../runtime/embedder.js";
+import type { LaneContext } from "../context.js";
+import { CatalogVectors } from "./catalog-vectors.js";
+
+export interface CatalogTool {
+  name: string;
+  toolset: string;
+  /** The estimated size of its schema. */
+  tokens: number;
+}
+
+/** A set of tools with its index, which is built once. */
+export class Catalog {
+  readonly tools: CatalogTool[];
+  readonly #positions: Map<string, number>;
+  readonly #schemas: Tool[];
+  #indexed: Promise<IndexedTools> | undefined;
+  #vectors: CatalogVectors | undefined;
+  #preparing: Promise<unknown> | undefined;
+  #isClosed = false;
+
+  constructor(
+    schemas: Tool[],
+    private readonly context: LaneContext,
+  ) {
+    this.#schemas = schemas;
+    this.tools = schemas.map(({ toolset, ...schema }) => ({
+      name: schema.function.name,
+      toolset: toolset ?? "",
+      tokens: estimateTokens(schema),
+    }));
+    this.#positions = new Map(this.tools.map(({ name }, position) => [name, position]));
+  }
+
+  /** The positions of those of the names that are here. */
+  positionsOf(names: readonly string[] = []): number[] {
+    return names.flatMap((name) => this.#positions.get(name) ?? []);
+  }
+
+  indexed(): Promise<IndexedTools> {
+    this.#indexed ??= this.context.pool
+      .run("rank", "buildToolIndex", this.#schemas, { priority: "scoring" })
+      .catch((error) => {
+        this.#indexed = undefined;
+        throw error;
+      });
+    return this.#indexed;
+  }
+
+  /** The tools' vectors if they are ready or cached. Otherwise they are made in the background. */
+  async vectors(): Promise<{ model: Model; matrix: Uint8Array } | undefined> {
+    const { embedder } = this.context;
+    const model = embedder.current();
+    if (model) {
+      const { matrix } = await this.#embedWith(model);
+      return matrix && { model, matrix };
+    }
+    this.#preparing ??= embedder
+      .load()
+      .then((loaded) => loaded && this.#embedWith(loaded))
+      .catch(() => undefined)
+      .finally(() => (this.#preparing = undefined));
+    return undefined;
+  }
+
+  async settled(): Promise<void> {
+    await this.#preparing;
+    await this.#vectors?.finished;
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#vectors?.stop();
+  }
+
+  async #embedWith(model: Model): Promise<{ matrix?: Uint8Array }> {
+    const { passages } = await this.indexed();
+    if (this.#isClosed) return {};
+    if (this.#vectors?.model !== model) this.#vectors = new CatalogVectors(model, passages, this.context.store);
+    const vectors = this.#vectors;
+    await vectors.cacheRead;
+    return vectors;
+  }
+}

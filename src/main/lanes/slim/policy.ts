@@ -1,0 +1,78 @@
+import type { Turn } from "../../../common/slim.js";
+import type { SlimSettings } from "../../settings/slim.js";
+import type { Catalog, CatalogTool } from "./catalog.js";
+
+/** `min_score` is the bar for a schema of this size. A larger one must be likelier to pay for itself. */
+const TYPICAL_TOKENS = 200;
+/** A turn gets tools only if its best match clears the bar this many times over. */
+const LEADER_FACTOR = 4;
+const T = (): { lf: number; al: number } =>
+  (globalThis as { T?: { lf: number; al: number } }).T ?? { lf: LEADER_FACTOR, al: 1 };
+/** A tool called in this share of past conversations is expected whatever the prompt says. */
+const HABIT_SHARE = 0.3;
+const USAGE_BOOST = 10;
+const JUST_CALLED_CHANCE = 0.5;
+const JUST_CALLED_COUNT = 3;
+
+export type Standing = "always" | "ranked" | "excluded";
+
+const lowered = (names: string[]): Set<string> => new Set(names.map((name) => name.toLowerCase()));
+
+/** What the settings say of each tool. An exclusion beats an inclusion. */
+export function standingsOf({ tools }: Catalog, settings: SlimSettings): Standing[] {
+  const always = lowered([...settings.always_include, ...settings.never_defer]);
+  const excluded = lowered(settings.always_exclude);
+  const toolsets = lowered(settings.disabled_toolsets.flatMap((toolset) => [toolset, `mcp-${toolset}`]));
+  return tools.map((tool) => {
+    const [name, toolset] = [tool.name.toLowerCase(), tool.toolset.toLowerCase()];
+    const isMcp = name.startsWith("mcp_") || toolset.startsWith("mcp-");
+    const isKindOn = isMcp ? settings.include_mcp_tools : settings.include_native_tools;
+    if (!isKindOn || excluded.has(name) || toolsets.has(toolset)) return "excluded";
+    return always.has(name) ? "always" : "ranked";
+  });
+}
+
+/** Raises the chances of tools that the prompt names, that were just called, or that this user often calls. */
+export function addExpectations(chances: Float32Array, catalog: Catalog, { prompt, called, usage = {} }: Turn): void {
+  const raise = (names: string[] | undefined, to: (chance: number) => number): void => {
+    for (const tool of new Set(catalog.positionsOf(names))) {
+      chances[tool] = Math.max(chances[tool] as number, to(chances[tool] as number));
+    }
+  };
+  for (const [name, share] of Object.entries(usage)) {
+    const odds = 1 + USAGE_BOOST * share;
+    raise([name], (chance) =>
+      Math.max((chance * odds) / (1 - chance + chance * odds), share < HABIT_SHARE ? 0 : share),
+    );
+  }
+  raise(called?.slice(-JUST_CALLED_COUNT), () => JUST_CALLED_CHANCE);
+  // A name that is a plain word counts only in backticks, or before the word "tool".
+  const named = prompt.match(/(?<![\w-])(?:[A-Za-z][a-z\d]*[_A-Z-][\w-]*|[\w-]+(?=`| tool\b))/g) ?? [];
+  raise([...named, ...named.map((name) => name.toLowerCase())], () => 1);
+}
+
+/** The positions with a chance of at least `floor`, likeliest first. */
+export function likeliest(chances: Float32Array, standings: Standing[], floor: number): number[] {
+  const found: number[] = [];
+  for (let tool = 0; tool < chances.length; tool++) {
+    if ((chances[tool] as number) > floor && standings[tool] !== "excluded") found.push(tool);
+  }
+  return found.sort((left, right) => (chances[right] as number) - (chances[left] as number));
+}
+
+/** Of `candidates`, likeliest first, those that are worth their tokens. */
+export function worthAdding(
+  candidates: number[],
+  chances: Float32Array,
+  tools: CatalogTool[],
+  isPresent: (tool: number) => boolean,
+  { min_score, top_k }: SlimSettings,
+): number[] {
+  if ((chances[candidates[0] ?? -1] ?? 0) < Math.min(1, T().lf * min_score)) return [];
+  const bar = (tool: number): number => min_score * Math.max(1, (tools[tool]?.tokens ?? 0) / TYPICAL_TOKENS) ** T().al;
+  return candidates
+    .filter(
+      (tool) => !isPresent(tool) && (chances[tool] as number) >= Math.min(bar(tool), Math.max(min_score, HABIT_SHARE)),
+    )
+    .slice(0, top_k);
+}

@@ -1,0 +1,77 @@
+import { countTerms, documentFrequency, type Terms } from "./bm25.js";
+import { ASSENT, INTENTS, PLEASANTRIES } from "./intents.js";
+import { nearMiss } from "./spelling.js";
+import { tokenize } from "./tokenize.js";
+import type { ToolIndex } from "./tool-index.js";
+
+const NEAR_MISS_WEIGHT = 0.6;
+const MAX_CORRECTIONS = 32;
+/** A prompt of this many words or fewer means whatever the reply before it offered. */
+const VAGUE_WORDS = 1.5;
+
+export interface TurnText {
+  prompt: string;
+  reply: string;
+  /** Groups of words that stand for each other. */
+  aliases: string[][];
+}
+
+export interface ToolQuery {
+  terms: Terms;
+  /** For each kind of request that the turn hints at: the words of its tools, and how strong the hint is. */
+  intents: { terms: Terms; strength: number }[];
+  replyTerms: Terms;
+  /** From 0 to 1. */
+  replyWeight: number;
+  isPleasantry: boolean;
+}
+
+/** Keeps stop words, so that a phrase such as "from now on" can be found. */
+const phraseOf = (text: string): string => ` ${tokenize(text, { keepStopWords: true }).join(" ")} `;
+
+const assent = new Set(tokenize(ASSENT));
+const pleasantries = new Set(tokenize(PLEASANTRIES));
+const intents = INTENTS.map(({ means, cues, pattern }) => ({
+  terms: countTerms(means),
+  phrases: cues.split(/\s+/).map(phraseOf),
+  pattern,
+}));
+
+function hintsOf(text: string, phrase: string): boolean[] {
+  return intents.map(({ phrases, pattern }) => pattern?.test(text) || phrases.some((cue) => phrase.includes(cue)));
+}
+
+/** Each term counts once, with its aliases, and with the likely spelling of one that no tool has. */
+function termsOf(text: string, phrase: string, index: ToolIndex, aliases: string[][]): Terms {
+  const isUsed = (word: string): boolean => phraseOf(word).trim() !== "" && phrase.includes(phraseOf(word));
+  const expanded = [text, ...aliases.filter((group) => group.some(isUsed)).flat()].join(" ");
+  const terms: Terms = new Map(tokenize(expanded).map((term) => [term, 1]));
+  const unknown = [...terms.keys()].filter((term) => documentFrequency([index.text], term) === 0);
+  for (const term of unknown.slice(0, MAX_CORRECTIONS)) {
+    const meant = nearMiss(index.vocabulary, term);
+    if (meant && !terms.has(meant)) terms.set(meant, NEAR_MISS_WEIGHT);
+  }
+  return terms;
+}
+
+export function buildQuery(index: ToolIndex, { prompt, reply, aliases }: TurnText): ToolQuery {
+  const words = tokenize(prompt).filter((term) => !assent.has(term) && !/^\d+$/.test(term));
+  const ownWords = words.filter((term) => !pleasantries.has(term));
+  const accepts = tokenize(prompt).length > words.length && /\b(?:yes|yeah|yep|sure|go|do it|please)\b/i.test(prompt);
+  const replyWeight = reply ? Math.min(1, VAGUE_WORDS / ownWords.length) : 0;
+
+  const [promptPhrase, replyPhrase] = [phraseOf(prompt), phraseOf(reply)];
+  const terms = termsOf(prompt, promptPhrase, index, aliases);
+  const replyTerms = termsOf(reply, replyPhrase, index, aliases);
+  for (const [term, weight] of replyTerms) terms.set(term, Math.max(terms.get(term) ?? 0, weight * replyWeight));
+  const [promptHints, replyHints] = [hintsOf(prompt, promptPhrase), hintsOf(reply, replyPhrase)];
+  return {
+    terms,
+    intents: intents
+      .map((intent, at) => ({ terms: intent.terms, strength: promptHints[at] ? 1 : replyHints[at] ? replyWeight : 0 }))
+      .filter(({ strength }) => strength > 0),
+    replyTerms,
+    replyWeight,
+    isPleasantry: ownWords.length === 0 && (!reply || (words.length > 0 && !accepts)),
+  };
+}

@@ -1,0 +1,114 @@
+import type { Vector } from "../../common/rank.js";
+import { inverseFrequency, scoreKeywords, sumFrequencies, type Terms } from "./bm25.js";
+import type { ToolIndex } from "./tool-index.js";
+import type { ToolQuery } from "./tool-query.js";
+import { scoreVectors } from "./vectors.js";
+
+/** Evidence that tools are needed: a value for each tool, or one for the whole turn. */
+export type Signals = Record<string, Float32Array | number>;
+
+export interface TurnVectors {
+  /** Two rows for each tool: its summary, then its details. */
+  matrix: Uint8Array;
+  prompt: Vector;
+  reply?: Vector;
+}
+
+export function largest(values: Float32Array): number {
+  let best = 0;
+  for (let at = 0; at < values.length; at++) best = Math.max(best, values[at] as number);
+  return best;
+}
+
+export function perTool(count: number, value: (tool: number) => number): Float32Array {
+  const values = new Float32Array(count);
+  for (let tool = 0; tool < count; tool++) values[tool] = value(tool);
+  return values;
+}
+
+function relative(values: Float32Array): Float32Array {
+  const best = largest(values) || 1;
+  return perTool(values.length, (tool) => (values[tool] as number) / best);
+}
+
+/** How well each tool's name and summary fit a kind of request that the turn hints at. */
+function intentFits({ purposes }: ToolIndex, intents: ToolQuery["intents"]): Float32Array {
+  const fits = new Float32Array(purposes.lengths.length);
+  for (const { terms, strength } of intents) {
+    const scores = scoreKeywords([purposes], terms);
+    // Where no tool is of this kind, the best of them must not pass for one.
+    const best = Math.max(largest(scores), 2 * inverseFrequency(1, fits.length));
+    for (let tool = 0; tool < fits.length; tool++) {
+      fits[tool] = Math.max(fits[tool] as number, strength * ((scores[tool] as number) / best) ** 2);
+    }
+  }
+  return fits;
+}
+
+export function keywordSignals(index: ToolIndex, query: ToolQuery): Signals {
+  const count = index.groups.length;
+  const rarest = inverseFrequency(1, count);
+  const bm25 = (terms: Terms): Float32Array => scoreKeywords([index.text], terms, { k1: 1.6, b: 0.6 });
+  const scores = bm25(query.terms);
+  let length = 0;
+  for (const weight of query.terms.values()) length += weight;
+  return {
+    keywords: perTool(count, (tool) => Math.log1p((scores[tool] as number) / rarest)),
+    keywordsOfBest: relative(scores),
+    purposeOfBest: relative(scoreKeywords([index.purposes], query.terms)),
+    replyOfBest: relative(bm25(query.replyTerms)),
+    nameCovered: sumFrequencies(index.names, query.terms),
+    intent: intentFits(index, query.intents),
+    lookup: Float32Array.from(index.lookups),
+    promptLength: Math.log1p(length),
+    catalogSize: Math.log(count),
+  };
+}
+
+export function vectorSignals({ matrix, prompt, reply }: TurnVectors, replyWeight: number): Signals {
+  const rows = scoreVectors(matrix, prompt);
+  const replyRows = reply && scoreVectors(matrix, reply);
+  const cosine = (row: number): number => Math.max(rows[row] as number, replyWeight * (replyRows?.[row] ?? 0));
+  const count = rows.length / 2;
+  const summary = perTool(count, (tool) => cosine(2 * tool));
+  const details = perTool(count, (tool) => cosine(2 * tool + 1));
+  const best = perTool(count, (tool) => Math.max(summary[tool] as number, details[tool] as number));
+  return { summary, details, meaningOfBest: relative(best), bestMeaning: largest(best) };
+}
+
+/** The chance of the likeliest tool that leads to each tool. */
+function followLinks(pairs: Uint32Array, chances: Float32Array): Float32Array {
+  const reached = new Float32Array(chances.length);
+  for (let pair = 0; pair < pairs.length; pair += 2) {
+    const target = pairs[pair + 1] as number;
+    reached[target] = Math.max(reached[target] as number, chances[pairs[pair] as number] as number);
+  }
+  return reached.map(Math.sqrt);
+}
+
+/** Tools go together: given each tool's chance by itself, what its toolset and the conversation so far add. */
+export function companySignals(index: ToolIndex, chances: Float32Array, present: number[]): Signals {
+  const { groups } = index;
+  const count = groups.length;
+  const [sizes, sums, presence] = [new Float32Array(count), new Float32Array(count), new Float32Array(count)];
+  let total = 0;
+  for (let tool = 0; tool < count; tool++) {
+    (sizes[groups[tool] as number] as number)++;
+    (sums[groups[tool] as number] as number) += chances[tool] as number;
+    total += chances[tool] as number;
+  }
+  for (const tool of present) (presence[groups[tool] as number] as number) += 1 / present.length;
+  const ofGroup = (values: Float32Array, tool: number): number => values[groups[tool] as number] as number;
+  const others = (tool: number): number => Math.max(0, ofGroup(sums, tool) - (chances[tool] as number));
+  return {
+    alone: perTool(count, (tool) => Math.log((chances[tool] as number) + 1e-6)),
+    toolset: perTool(count, (tool) => Math.log(ofGroup(sums, tool) + 1e-4)),
+    siblings: perTool(count, (tool) => Math.sqrt(others(tool))),
+    toolsetShare: perTool(count, (tool) => ofGroup(sums, tool) / total),
+    toolsetSize: perTool(count, (tool) => Math.log(ofGroup(sizes, tool))),
+    toolsetPresent: perTool(count, (tool) => ofGroup(presence, tool)),
+    mentioned: followLinks(index.mentions, chances),
+    feedsInput: followLinks(index.inputs, chances),
+    allTools: Math.log(total + 1e-4),
+  };
+}
