@@ -8,6 +8,7 @@ REPEATED = (
     Seam(("tools.file_tools_paths", "tools.file_tools"), "_resolve_base_dir"),
     Seam(("tools.file_tools_paths", "tools.file_tools"), "_uses_container_paths"),
     Seam("tools.file_tools", "_search_result_read_block_error"),
+    Seam("tools.file_tools", "redact_sensitive_text"),
     Seam("tools.file_operations", "get_write_denied_error"),
     Seam("agent.coding_context", "project_facts_for"),
 )

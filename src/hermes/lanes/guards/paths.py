@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import stat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,8 @@ from ...seams import guards as seams
 from .sharing import Answers, fresh_answers, shared
 
 _SystemPath = Path if TYPE_CHECKING else type(Path())
+# Absolute, with no empty, `.` or `..` part, and shallow enough to recurse on.
+_PLAIN_PATH = re.compile(r"(?:/(?!\.\.?(?:/|\Z))[^/]+){1,100}")
 
 
 def _is_link(path: str) -> bool:
@@ -23,9 +26,8 @@ def _resolve(path: str, answers: Answers) -> str:
     real: str | None = answers.get(path)
     if real is None:
         folder, _, name = path.rpartition("/")
-        if name not in ("", ".", ".."):
-            real = f"{_resolve(folder, answers).rstrip('/') if folder else ''}/{name}"
-        if real is None or _is_link(real):
+        real = f"{_resolve(folder, answers).rstrip('/') if folder else ''}/{name}"
+        if _is_link(real):
             real = str(seams.REAL_PATH.stock(path))
         answers[path] = real
     return real
@@ -36,8 +38,7 @@ def real_path(filename: Any, **options: Any) -> Any:
     answers = fresh_answers()
     if answers is not None and not options.get("strict"):
         path = os.fspath(filename)
-        # `_resolve` recurses once for each folder.
-        if isinstance(path, str) and path.startswith("/") and path.count("/") < 100:
+        if isinstance(path, str) and _PLAIN_PATH.fullmatch(path):
             return _resolve(path, answers)
     return seams.REAL_PATH.stock(filename, **options)
 
