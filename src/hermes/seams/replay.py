@@ -5,7 +5,30 @@ from typing import Any
 from . import Seam
 
 # Its input is in one format for every provider, and request middleware runs after it.
-BUILD_REQUEST = Seam("run_agent", "AIAgent._build_api_kwargs", ("api_messages",), ("tools_for_api",))
+BUILD_REQUEST = Seam("agent.chat_completion_helpers", "build_api_kwargs", ("agent", "api_messages"), ("tools_for_api",))
+# Makes the transcript's message from a response.
+BUILD_REPLY = Seam(
+    "agent.chat_completion_helpers", "build_assistant_message", ("agent", "assistant_message", "finish_reason")
+)
+
+
+class _AgentWithTools:
+    """An agent that has other tools. Swapping `agent.tools` would race with the threads that read or refresh it."""
+
+    def __init__(self, agent: Any, tools: list[Any]) -> None:
+        vars(self).update(_agent=agent, tools=tools)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._agent, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(self._agent, name, value)
+
+
+def build_with_tools(agent: Any, messages: list[Any], tools: list[Any]) -> Any:
+    if "tools_for_api" in BUILD_REQUEST.stock.__code__.co_varnames[: BUILD_REQUEST.stock.__code__.co_argcount]:
+        return BUILD_REQUEST.stock(agent, messages, tools)
+    return BUILD_REQUEST.stock(agent if tools is agent.tools else _AgentWithTools(agent, tools), messages)
 
 
 def turn_id(agent: Any) -> str:

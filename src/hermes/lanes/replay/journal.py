@@ -6,6 +6,7 @@ journal/items/<key>/<digest>   the text of one item, shared by every conversatio
 Any process forgets an item by removing its folder: see store/replay-journal.ts, which also prunes.
 """
 
+import contextlib
 import hashlib
 import json
 import os
@@ -40,7 +41,8 @@ class Journal:
         """Stores one version of an item, and gives the reference to it."""
         text = json.dumps(value)
         reference = f"{digest(key)}/{digest(text)}"
-        if not self.renew(reference):
+        self.renew(reference)
+        if not self.holds(reference):
             profile.write_private(profile.state_path("journal", "items", *reference.split("/")), text)
         return reference
 
@@ -50,13 +52,10 @@ class Journal:
     def holds(self, reference: str) -> bool:
         return os.access(self._item_path(reference), os.F_OK)
 
-    def renew(self, reference: str) -> bool:
-        """Puts off an item's pruning. False if it is gone."""
-        try:
+    def renew(self, reference: str) -> None:
+        """Puts off an item's pruning."""
+        with contextlib.suppress(OSError):
             os.utime(self._item_path(reference))
-        except OSError:
-            return self.holds(reference)
-        return True
 
     def _session_path(self, session: str) -> str:
         return f"{self._folder}/sessions/{digest(session)}"

@@ -1,12 +1,13 @@
 """Reads and edits messages in Hermes's own format. An edit gives a copy: the originals are the transcript's."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from .journal import digest
 from .turn import Cut, Message
 
-_ANCHOR_CHARS = 200
+_OPENING_CHARS = 200
 
 
 def _is_text(part: Any) -> bool:
@@ -25,20 +26,35 @@ def has_image(content: Any) -> bool:
     )
 
 
-def user_anchors(messages: Sequence[Message]) -> dict[str, int]:
-    """Names each user message, in order, and gives its position.
+def opening_of(message: Message) -> str:
+    """The first line outlasts cache markers, other plugins' context, and the loss of images when Hermes stores it."""
+    return text_of(message.get("content")).lstrip()[:_OPENING_CHARS].partition("\n")[0].rstrip()
 
-    A name comes from the first line alone, which outlasts cache markers, other plugins' context and the loss of
-    images when Hermes stores the message.
-    """
+
+def system_prompt(messages: Sequence[Message]) -> str:
+    return text_of(messages[0].get("content"), "") if messages[0].get("role") == "system" else ""
+
+
+def user_anchors(messages: Sequence[Message]) -> dict[str, int]:
+    """Names each user message, in order, and gives its position."""
     anchors: dict[str, int] = {}
     repeats: dict[str, int] = {}
     for position, message in enumerate(messages):
         if message.get("role") == "user":
-            line = text_of(message.get("content")).lstrip()[:_ANCHOR_CHARS].partition("\n")[0].rstrip()
+            line = opening_of(message)
             repeats[line] = repeats.get(line, 0) + 1
             anchors[digest(f"{repeats[line]} {line}")] = position
     return anchors
+
+
+def exchanges(messages: Sequence[Message], asked_at: Sequence[int]) -> list[tuple[str, str]]:
+    """Each of these user messages but the last, with the last text in reply to it."""
+
+    def last_reply(between: Sequence[Message]) -> str:
+        replies = (message for message in reversed(between) if message.get("role") == "assistant")
+        return next(filter(None, (text_of(reply.get("content")) for reply in replies)), "")
+
+    return [(text_of(messages[at].get("content")), last_reply(messages[at:end])) for at, end in pairwise(asked_at)]
 
 
 def with_block(message: Message, block: str) -> Message:

@@ -5,6 +5,7 @@ import { resolveProfile, type SlimSettings } from "../../settings/slim.js";
 import type { Lane, LaneContext } from "../context.js";
 import type { Catalog, CatalogTool } from "./catalog.js";
 import { Catalogs } from "./catalogs.js";
+import { Delivery } from "./delivery/delivery.js";
 import { addExpectations, likeliest, type Standing, standingsOf, worthAdding } from "./policy.js";
 import { clipPrompt, scoreInput } from "./scoring.js";
 
@@ -35,11 +36,13 @@ export interface IndexedTool extends CatalogTool {
 
 /** Chooses the tools that a turn is likely to need. */
 export class SlimLane implements Lane {
+  readonly delivery: Delivery;
   readonly #catalogs: Catalogs;
   readonly #sessions = new Map<string, Promise<Conversation>>();
 
   constructor(readonly context: LaneContext) {
     this.#catalogs = new Catalogs(context);
+    this.delivery = new Delivery(context, this);
   }
 
   settingsFor(entry?: string): SlimSettings {
@@ -110,12 +113,13 @@ export class SlimLane implements Lane {
     }));
   }
 
-  settled(): Promise<void> {
-    return this.#catalogs.settled();
+  async settled(): Promise<void> {
+    await Promise.all([this.#catalogs.settled(), this.delivery.ledger.settled()]);
   }
 
   async close(): Promise<void> {
     this.#catalogs.close();
+    await this.delivery.ledger.settled();
   }
 
   #open({ tools, entry }: Pick<Turn, "tools" | "entry">): {

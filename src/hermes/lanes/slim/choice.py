@@ -1,0 +1,127 @@
+"""Each turn's question to the sidecar: which tools to list, and which schemas to supply."""
+
+import functools
+from typing import Any
+
+from ... import profile, switches
+from ..replay import Item, Section, Turn
+from ..replay.journal import digest
+from . import bridge, notes
+from .catalogue import Catalogue, catalogue_of, compact_json, is_disconnected, name_of
+
+_DEFAULT_DEADLINE_MS = 1000
+_CALLS_AS_CONTEXT = 64
+
+
+def _deadline_s(entry: str) -> float:
+    """Read here as well as in the engine, because it must hold when the engine is frozen."""
+    slim = profile.settings_section().get("slim") or {}
+    profiles = {str(name).lower(): keys for name, keys in (slim.get("profiles") or {}).items()}
+    layers = (profiles.get(entry.lower()), profiles.get("default"), slim)
+    found = (layer.get("deadline_ms") for layer in layers if isinstance(layer, dict))
+    return next((ms for ms in found if isinstance(ms, int)), _DEFAULT_DEADLINE_MS) / 1000
+
+
+def _key(catalogue: Catalogue, name: str) -> str:
+    """A tool whose parameters change gets a new key, so it is supplied again."""
+    parameters = digest(compact_json(catalogue.tools[name]["function"].get("parameters")))
+    return f"{notes.SUPPLIED}{catalogue.toolsets[name]} {name} {parameters}"
+
+
+def _parse_key(key: str) -> tuple[str, str]:
+    toolset, name, _ = key.removeprefix(notes.SUPPLIED).rsplit(" ", 2)
+    return name, toolset
+
+
+def _is_disabled(turn: Turn, name: str, toolset: str) -> bool:
+    return name not in catalogue_of(turn.agent).tools and not is_disconnected(turn.agent, toolset)
+
+
+def _is_outdated(turn: Turn, fixed: dict[str, Any]) -> bool:
+    """Hermes's own list would change here too, so this costs no reset that it would not."""
+    live = catalogue_of(turn.agent).tools
+    return any(_is_disabled(turn, *entry) for entry in fixed["toolsets"].items()) or any(
+        name in live and live[name]["function"].get("parameters") != tool["function"].get("parameters")
+        for tool in (*fixed["tools"], *(turn.conversation.note(notes.DEFERRED) or ()))
+        if (name := name_of(tool))
+    )
+
+
+def _withdraw_disabled(turn: Turn) -> bool:
+    """Takes disabled tools out of the conversation. True if its list went with them."""
+    conversation = turn.conversation
+    conversation.drop(lambda key, _: key.startswith(notes.SUPPLIED) and _is_disabled(turn, *_parse_key(key)))
+    fixed = conversation.note(notes.LIST)
+    if not (fixed and _is_outdated(turn, fixed)):
+        return False
+    _fix_list(turn, None)
+    return True
+
+
+def _fix_list(turn: Turn, plan: dict[str, Any] | None) -> None:
+    catalogue, conversation = catalogue_of(turn.agent), turn.conversation
+    fixed = deferred = None
+    if plan:
+        tools = [*(catalogue.tools[name] for name in plan["listed"]), *plan["bridge"]]
+        fixed = {
+            "tools": tools,
+            "chars": len(compact_json(tools)),
+            "toolsets": {
+                name: catalogue.toolsets[name] for name in (*plan["listed"], *plan["named"], *plan["deferred"])
+            },
+        }
+        deferred = [catalogue.tools[name] for name in plan["deferred"]] or None
+    if conversation.state.anchors and fixed != conversation.note(notes.LIST):
+        conversation.reset()
+    conversation.set_note(notes.DEFERRED, deferred)
+    conversation.set_note(notes.LIST, fixed)
+
+
+def _schemas_in_context(turn: Turn, catalogue: Catalogue) -> list[str]:
+    keys = [key for key in turn.conversation.item_keys() if key.startswith(notes.SUPPLIED)]
+    supplied = [
+        name for key in keys if (name := _parse_key(key)[0]) in catalogue.tools and _key(catalogue, name) == key
+    ]
+    return [*supplied, *(name for names in bridge.found_in(turn.messages).values() for name in names)]
+
+
+def _note_dry_run(turn: Turn, plan: dict[str, Any], before: dict[str, Any] | None) -> None:
+    if plan["chosen"] or not before:
+        before = {"listed": plan["listed"], "supplied": [], "tokens": 0}
+    supplied = [*before["supplied"], *(schema["name"] for schema in plan["supplied"])]
+    turn.conversation.set_note(
+        notes.DRY_RUN, {**before, "supplied": supplied, "tokens": before["tokens"] + plan["addedTokens"]}
+    )
+
+
+def supply_schemas(turn: Turn) -> list[Section]:
+    conversation, catalogue = turn.conversation, catalogue_of(turn.agent)
+    afresh = _withdraw_disabled(turn) or turn.first
+    fixed, dry_run = conversation.note(notes.LIST), conversation.note(notes.DRY_RUN)
+    if not (catalogue.tools and (afresh or fixed or dry_run) and switches.lane_on("slim")):
+        return []
+    question = {
+        "session": turn.session,
+        "entry": turn.platform,
+        "sender": turn.sender,
+        "prompt": turn.text,
+        "previousReply": turn.previous_reply,
+        "called": [name for _, name, _ in bridge.calls_in(turn.messages)][-_CALLS_AS_CONTEXT:],
+        "inContext": dry_run["supplied"] if dry_run else _schemas_in_context(turn, catalogue),
+        "hermesDefers": bool(catalogue.deferred),
+        "review": turn.review,
+    }
+    if not afresh:
+        listed = dry_run["listed"] if dry_run else [name_of(tool) for tool in fixed["tools"]]
+        question |= {"listed": [name for name in listed if name not in bridge.NAMES], "dryRun": bool(dry_run)}
+    plan = catalogue.ask(functools.partial(turn.ask, timeout_s=_deadline_s(turn.platform)), "slim.plan", question)
+    if plan["chosen"]:
+        _fix_list(turn, plan if plan["outcome"] == "slimmed" else None)
+        conversation.set_note(notes.DRY_RUN, None)
+    if plan["outcome"] == "dry_run":
+        _note_dry_run(turn, plan, dry_run)
+    if plan["outcome"] != "slimmed":
+        return []
+    conversation.set_note(notes.EXCLUDED, plan["excluded"] or None)
+    items = [Item(_key(catalogue, schema["name"]), schema["text"]) for schema in plan["supplied"]]
+    return [Section(plan["opening"], items, plan["closing"])]
