@@ -72,3 +72,22 @@ export interface TurnRecallArgs extends EarlierExchange {
   /** The keys of memories that must not be recalled. Others take their places. */
   exclude?: string[];
 }
+
+export interface SearchMemoriesArgs extends Omit<RecallArgs, "scope"> {
+  scopes?: string[];
+}
+
+export interface ListMemoriesArgs extends MemoryFilter {
+  scopes?: string[];
+  /** Leaves out the entries of Hermes's files. */
+  storeOnly?: boolean;
+  offset?: number;
+  limit?: number;
+  oldestFirst?: boolean;
+}
+
+export interface ToolEntries {
+  isOwner: boolean;
+  mayWrite: boolean;
+  entries: string[];
+}

@@ -1,0 +1,26 @@
+/** About what the model reads of a text, and a third of a turn's block. */
+const MAX_PASSAGE_CHARS = 500;
+/** Paragraphs, lines, sentences and words. Each cut keeps every character. */
+const CUTS = [/(?<=\n\n)/, /(?<=\n)/, /(?<=[.!?] |[。！？।])/, /(?<= )/];
+
+function cut(text: string, level: number): string[] {
+  if (text.length <= MAX_PASSAGE_CHARS) return [text];
+  const boundary = CUTS[level];
+  if (!boundary) return text.match(new RegExp(`.{1,${MAX_PASSAGE_CHARS / 2}}`, "gsu")) ?? [];
+  const pieces = text.split(boundary).flatMap((piece) => cut(piece, level + 1));
+  // A writer keeps one fact to a paragraph or a line, but needs several sentences for it.
+  if (level < 2) return pieces;
+  const joined: string[] = [];
+  for (const piece of pieces) {
+    const fits = (joined.at(-1)?.length ?? MAX_PASSAGE_CHARS) + piece.length <= MAX_PASSAGE_CHARS;
+    joined.push(fits ? joined.pop() + piece : piece);
+  }
+  return joined;
+}
+
+/** A file written by hand may be one long entry. Its parts are recalled one by one. */
+export function toPassages(entry: string): string[] {
+  return cut(entry, 0)
+    .map((passage) => passage.trim())
+    .filter(Boolean);
+}
