@@ -80,8 +80,10 @@ class Command:
         state = answer.fields.get("state")
         if state and state["changes"]:
             self._session.keep(state["changes"])
-        unmoved = bounded and not self._keeps_state and "stopped" not in answer.fields
-        return results.from_answer(answer, environment, timeout, bounded, state["cwd"] if state else unmoved and here)
+        ended_in = state["cwd"] if state else None
+        if self._read_only is not None and "stopped" not in answer.fields:
+            ended_in = here
+        return results.from_answer(answer, environment, timeout, bounded, ended_in)
 
     def _run_in_stock(self, command: str, cwd: str, definitions: str, options: dict[str, Any]) -> dict[str, Any]:
         environment = self._environment
