@@ -127,7 +127,7 @@ def test_the_trace_has_every_call_and_no_secret(shared):
         "Debug the crash",
         [call("read_file", path="long.txt", limit=5), call("read_file", path="missing.txt")],
         [
-            call("terminal", command=f"sleep 0.05; test {key} = x"),
+            call("terminal", command=f"sleep 0.05; echo {key}; false"),
             call("patch", path="long.txt", old_string="a", new_string="b"),
         ],
         [call("todo", todos=[]), call("memory", action="add", target="memory", content="Hal keeps bees")],

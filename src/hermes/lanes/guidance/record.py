@@ -114,7 +114,10 @@ class TurnRecord:
         calls, ends = [], {}
         for call, started_at, ended_at, result in list(self._noted):
             ends[call.tool_call_id] = self._since_start(ended_at)
-            timing = {"startMs": self._since_start(started_at), "ms": round((ended_at - started_at) * 1000, 3)}
+            timing: dict[str, Any] = {
+                "startMs": self._since_start(started_at),
+                "ms": round((ended_at - started_at) * 1000, 3),
+            }
             nested = call.parent is not None
             calls.append(
                 described(call.tool_call_id, call.tool, call.args, result, lane=call.lane, nested=nested, **timing)

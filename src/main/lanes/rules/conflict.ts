@@ -1,28 +1,13 @@
 import { stemmer } from "stemmer";
 import { countWords, Phrases, toWords } from "../../../common/phrases.js";
 import { type Grammar, grammars } from "./grammar.js";
+import { CHOICES } from "./languages/english.js";
 
 const SAME_SUBJECT_OVERLAP = 0.6;
 // With more, a rule that names a topic is about a narrower case than replies in general.
 const MAX_WORDS_BESIDE_A_TOPIC = 2;
 
-// Choosing one of these rules out the others.
-const CHOICES = [
-  "npm|pnpm|yarn|bun",
-  "pip|uv|poetry|conda|pipenv",
-  "tabs?|spaces",
-  "metric|imperial",
-  "celsius|fahrenheit",
-  "british|american",
-  "(12|24) ?(hour|h)",
-  "(single|double) quotes",
-  "bash|zsh|fish|powershell",
-  "jest|vitest|mocha",
-  "pytest|unittest",
-  "docker|podman",
-  "merge|rebase",
-  "camel ?case|snake ?case|snake_case|kebab case",
-].map((list) => new Phrases(list));
+const FAMILIES = CHOICES.map((list) => new Phrases(list));
 const NAME = new Phrases(
   `call(ing)? me|address me|refer to me|llámame|me llames|appelle[z]? moi|nenne? mich|me chame|chiamami|(зови|называй) меня|叫我|と呼んで`,
 );
@@ -63,8 +48,8 @@ function stanceOf(text: string): Stance {
   // "Use pnpm, not npm" asks for pnpm.
   const affirmed = grammar.not.opens(grammar.leadIn.skip(words)) ? words : toWords(text.replace(CONTRAST, ""));
   const forbids = grammar.not.in(affirmed);
-  const family = CHOICES.findIndex((choices) => choices.in(affirmed));
-  const choices = CHOICES[family];
+  const family = FAMILIES.findIndex((choices) => choices.in(affirmed));
+  const choices = FAMILIES[family];
   const topic = grammar.topics.find(({ name, phrases }) => name !== "other" && phrases.in(words))?.name;
   const contentOf = (part: string) => LINKS.remove(grammar.framing.remove(part));
   const firstClause = toWords(text.split(/[,;，]/).find((clause) => grammar.style.in(toWords(clause))) ?? text);

@@ -14,7 +14,7 @@ const MAX_ASIDE_WORDS = 14;
 const CLAUSE_BREAK = /[,;:，；：、]\s*| [-–—] |—| (?=(?:and|but) )/g;
 const QUESTION = /[?？؟]\s*$|(?:吗|呢|ですか|ますか|까요)[。.]?\s*$/;
 const POLITE_REQUEST =
-  new Phrases(`(can|could|would|will) (you|u)|please|puedes|podrías|(peux|pourrais) tu|(pouvez|pourriez) vous
+  new Phrases(`(can|could|would|will) (you|u|we)|please|puedes|podrías|(peux|pourrais) tu|(pouvez|pourriez) vous
   (kannst|könntest) du|pode|puoi|potresti|можешь|能不能|可以`);
 const COMPLAINT = new Phrases("why (are|is) your|why (do|must|are) you");
 const REQUEST = new Phrases(
@@ -24,9 +24,10 @@ const ABOUT_MANNER = new Phrases("use them$|do it$|give me the answer$|answer th
 const CONDITION = new Phrases(
   "if|when|whenever|before|after|unless|for|in|on|while|si|cuando|quand|wenn|se|quando|если|когда",
 );
+const BACK_REFERENCE = new Phrases("that|them|those|it");
 const CONJUNCTION = new Phrases("and|but");
 const REPORT =
-  new Phrases(`(?<!i )(says?|said|told|tells|wrote|writes|states|reads|insists|recommends)|according to|quote|motto|saying goes
+  new Phrases(`(?<!(i|ive|already|just) )(says?|said|told|tells|wrote|writes|states|reads|insists|recommends)|according to|quote|motto|saying goes
   dice|dijo|dit|sagt|sagte|diz|disse|говорит|сказала?|他说|她说|写着`);
 
 interface Reading {
@@ -68,14 +69,16 @@ function read({ text, masked }: Sentence): Reading {
     const strength = strengthOf(clause, toWords(masked.slice(start)));
     const last = found.at(-1);
     if (!strength) {
-      if (!last && REPORT.in(clause)) break;
+      if (REPORT.in(clause) && !last) break;
       if (!last || last.strength === "style") hasWork ||= asksForWork(clause);
     } else if (last) {
       // "No emoji and be brief" is two rules, so that each can be replaced alone.
-      if (hasStyle(masked.slice(last.start, start)) && hasStyle(clause)) found.push({ start, strength: last.strength });
+      const isContrast = clause.startsWith(" not ");
+      if (!isContrast && hasStyle(masked.slice(last.start, start)) && hasStyle(clause))
+        found.push({ start, strength: last.strength });
     } else if (strength === "standing" || !(hasWork || (position > 0 && CONJUNCTION.opens(clause)))) {
       // After "and", a verb has the subject of the clause before: "I rise early and never skip breakfast".
-      found.push({ start: !hasWork && CONDITION.opens(whole) ? 0 : start, strength });
+      found.push({ start: !hasWork && (CONDITION.opens(whole) || BACK_REFERENCE.in(clause)) ? 0 : start, strength });
     }
   }
   const rules = found.map(({ start, strength }, position) => ({

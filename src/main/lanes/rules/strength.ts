@@ -20,9 +20,13 @@ const IDIOM =
   no (problem|worries)|long (time|story|day)|to be honest|be honest$|in short|以后再说|下次再说`);
 const SMALL_WORDS =
   new Phrases(`a|an|the|of|to|in|on|at|with|for|me|my|your|you|i|is|are|so|too|way|much|many|bit|little|lot|all|any|very|everything
-  fine|ok|should|like|into|get|straight|en|de|más|son|demasiado|los|las|plus|moi|trop|sont|les|des|auf|zu|sind|mehr|em|mais|muito|più|troppo|het
+  fine|ok|should|like|into|get|straight|things|en|de|más|son|demasiado|los|las|plus|moi|trop|sont|les|des|auf|zu|sind|mehr|em|mais|muito|più|troppo|het
   по|на|po|bằng|باللغة|一点|点|了|一些|些`);
-const OCCASION = new Phrases("when|whenever|every time|each time|any ?time");
+// These are as often said of a piece of work: "don't use that file any more".
+const LOOSELY_STANDING = new Phrases(
+  "any ?more|by default|in general|at all times|all the time|permanently|next time|(whenever|every time|each time) you|(in|for) future (versions|releases)",
+);
+const OCCASION = new Phrases("when|whenever|every time|each time|any ?time|after|before");
 const ALLOWED = new Phrases("only( please| pls)?$|(are|is) (fine|ok|okay|allowed)");
 const ABOUT_REPLIES = new Phrases("your ([^ ]+ )?(answers|replies|responses|messages)");
 const FED_UP = new Phrases("stop(ped)?|quit|no more|enough");
@@ -62,11 +66,15 @@ function isStandingOrder(clause: string, rest: string, grammar: Grammar): boolea
   const opening = grammar.standing.opens(rest) ? rest : grammar.filler.skip(rest);
   const isDirective = (words: string) => isOrder(words, grammar) || grammar.not.opens(grammar.leadIn.skip(words));
   if (grammar.standing.opens(opening)) {
-    if (OCCASION.opens(opening)) return isDirective(rest.slice(clause.length - 1));
+    if (OCCASION.opens(opening))
+      return isDirective(rest.slice(clause.length - 1)) || / (always|never|please|dont) /.test(clause);
     return isDirective(rest) || (grammar.style.in(body) && !grammar.work.in(body));
   }
   if (!isDirective(rest) || COMMISSION.in(clause)) return false;
-  return ABOUT_REPLIES.in(clause) || (grammar.standing.in(clause) && !grammar.work.in(grammar.standing.remove(clause)));
+  if (ABOUT_REPLIES.in(clause)) return true;
+  const unqualified = LOOSELY_STANDING.remove(clause);
+  if (grammar.standing.in(unqualified)) return true;
+  return grammar.standing.in(clause) && !grammar.work.in(unqualified);
 }
 
 /** How surely a clause gives a rule, if it does. `rest` is the clause with all that follows it in its sentence. */
