@@ -13,7 +13,7 @@ import { startHermes } from "./support/hermes.js";
 
 interface Labelled {
   label: string;
-  half: "tuning" | "aside";
+  half: "tuning" | "aside" | "later";
   language: string;
   prompt: string;
   previousPrompt?: string;
@@ -33,19 +33,24 @@ function percent(part: number, whole: number): string {
   return `${((100 * part) / whole).toFixed(1)}% (${part}/${whole})`;
 }
 
-function parts(file: string): Record<"tuning" | "aside" | "aside, not English", Labelled[]> {
+function parts(file: string): Record<"tuning" | "aside" | "aside, not English" | "later", Labelled[]> {
   const rows = readLines<Labelled>(join(packageRoot, "bench/data", file));
   const aside = rows.filter((row) => row.half === "aside");
   const tuning = rows.filter((row) => row.half === "tuning");
-  return { tuning, aside, "aside, not English": aside.filter((row) => row.language !== "en") };
+  return {
+    tuning,
+    aside,
+    "aside, not English": aside.filter((row) => row.language !== "en"),
+    later: rows.filter((row) => row.half === "later"),
+  };
 }
 
 function ruleQuality(): void {
-  const rows = Object.entries(parts("rules.jsonl")).map(([Half, messages]) => {
+  const rows = Object.entries(parts("rules.jsonl")).map(([Part, messages]) => {
     const found = messages.filter((row) => detectRules(row.prompt).length > 0);
     const right = found.filter((row) => row.label === "rule").length;
     const stated = messages.filter((row) => row.label === "rule").length;
-    return { Half, Precision: percent(right, found.length), Recall: percent(right, stated) };
+    return { Part, Precision: percent(right, found.length), Recall: percent(right, stated) };
   });
   printTable("Rules (targets: 95% precision, 80% recall)", rows);
 }
@@ -66,10 +71,10 @@ function labelQuality(): void {
   const byLength = fitLengths(halves.tuning);
   const byTalaria = ({ prompt, previousPrompt = "", previousReply }: Labelled) =>
     labelTask(prompt, previousReply ? [{ prompt: previousPrompt, reply: previousReply }] : []).label;
-  const rows = Object.entries(halves).map(([Half, messages]) => {
+  const rows = Object.entries(halves).map(([Part, messages]) => {
     const agreement = (label: typeof byLength) =>
       percent(messages.filter((row) => label(row) === row.label).length, messages.length);
-    return { Half, Talaria: agreement(byTalaria), "Length alone": agreement(byLength) };
+    return { Part, Talaria: agreement(byTalaria), "Length alone": agreement(byLength) };
   });
   printTable("Task labels (target: 80% agreement on the half kept aside)", rows);
 }

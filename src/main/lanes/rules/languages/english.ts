@@ -8,6 +8,10 @@ const HABIT = `(apologi.ing|saying|asking(?! the )|telling|repeating|restating|e
   suggesting|offering|reminding me|lecturing|patroni.ing|flattering|praising|agreeing|complimenting|thanking|rambling|yapping
   talking|narrating|padding|sugar ?coating|moralizing|preaching|second guessing|mentioning|recommending|giving me|announcing)`;
 
+// A verb by its ending, or by the object after it. Past forms and words of other kinds are left out.
+const UNLISTED_VERB = `[a-z]{3,}(i[sz]e|ify)|(?!(seen|been|had|got|heard|thought|knew|known|saw|met|did|done|made|felt|found|took|went|gone|said|told|lost|won|understood
+  for|in|on|at|to|with|from|by|of|about|after|before|like|such|quite|just|not|and|but|if|when|that|what|am|are|were|me|you|we|they|all|half|once|again|mind) )[a-z]+(?<!ed|ing|[^s]s|[^p]ly)(?= (the|an?|my|your|our|me|all|any|every) )`;
+
 /** Choosing one in a list rules out the others. */
 export const CHOICES = [
   "npm|pnpm|yarn|bun",
@@ -61,7 +65,7 @@ export const english: Vocabulary = {
     guess|invent|lie|pretend|reveal|share|expose|leak|hard ?code|mock|disable|enable|ignore|bypass|execute|restart|kill|rename|move|copy|wrap|prefix|name|label|tag
     spell|capitali.e|round|sort|order|group|number|bold|highlight|mark|flag|note|document|comment|annotate|pin|set|pass|handle|catch|prefer|consult|review|proofread
     correct|fix|point out|state|report|post|email|message|text|contact|book|buy|pay|schedule|cc|attach|truncate|abbreviate|swear|apologi.e|repeat|output|present
-    lead|break|split|work|do|get|go|take|try|leave|limit|respect|trust|rely|act|activate|import|rewrite|refactor|reformat|clean|double|turn|fetch|browse|draft|specify`,
+    lead|break|split|work|do|get|go|take|try|leave|limit|respect|trust|rely|act|activate|import|rewrite|refactor|reformat|clean|double|turn|fetch|browse|draft|${UNLISTED_VERB}`,
   replies: `your ([^ ]+ )?(${REPLIES}|tone|style|writing)|(?<!(the|survey|api|http|server) )(answers|replies|responses)|explanations|(you are|youre|ur|you re|you sound) (being )?(way |far |a bit |much |a little )?(too|so|overly)
     you (talk|write|explain|say|use|apologi.e) (way |far )?too|when you (answer|reply|respond|talk|speak|write)|(to|with) me$`,
   habits: `(dont |do not |stop )?(call(ing)?|address|refer to) me (?!(a|an|back|when|at|on|in|if|later|tomorrow|after|before|once|now|tonight|today|crazy|old|asap)( |$))[^ ]+
