@@ -4,6 +4,8 @@ import { fromBytes } from "../../../common/path-order.js";
 import type { SearchArgs, SearchResult } from "../../../common/search.js";
 import { Ripgrep } from "../../runtime/ripgrep.js";
 import type { Lane, LaneContext } from "../context.js";
+import { type IndexOptions, SearchIndex } from "./index/search-index.js";
+import type { IndexStatus } from "./index/status.js";
 import { locate, MAX_ROWS, type Query, toQuery } from "./query.js";
 import { Rows, toMatch } from "./rows.js";
 import { walk } from "./walk.js";
@@ -15,16 +17,20 @@ export interface SearchPage extends SearchResult {
 
 export class SearchLane implements Lane {
   readonly #ripgrep = new Ripgrep();
+  readonly #index: SearchIndex;
 
-  constructor(readonly context: LaneContext) {}
+  constructor(readonly context: LaneContext) {
+    this.#index = new SearchIndex(context, this.#ripgrep);
+  }
 
-  async search(args: SearchArgs, options?: CallOptions): Promise<SearchResult> {
+  async search(args: SearchArgs, options?: CallOptions & IndexOptions): Promise<SearchResult> {
     const { rowsSoFar: _, ...result } = await this.page(args, options);
     return result;
   }
 
-  async page(args: SearchArgs, { signal }: CallOptions = {}): Promise<SearchPage> {
+  async page(args: SearchArgs, options: CallOptions & IndexOptions = {}): Promise<SearchPage> {
     const { config } = this.context;
+    const { signal } = options;
     config.requireOn("search");
     signal?.throwIfAborted();
     const query = toQuery(args);
@@ -35,7 +41,7 @@ export class SearchLane implements Lane {
     const search = { query, ripgrep: this.#ripgrep, signal: stop.signal };
     const walked = new Rows(query.mode, query.rowsNeeded);
     try {
-      return await this.#toPage(query, await walk(search, walked));
+      return await this.#toPage(query, await this.#index.search(search, options, () => walk(search, walked)));
     } catch (error) {
       if (!stop.signal.aborted || signal?.aborted) throw error;
       return { ...(await this.#toPage(query, walked)), truncated: true, timedOut: true };
@@ -45,7 +51,21 @@ export class SearchLane implements Lane {
     }
   }
 
+  /** Tells the index that files may have been written. It sweeps after `delayMs`, ahead of the next search. */
+  expectChanges(delayMs = 0): void {
+    this.#index.expectChanges(delayMs);
+  }
+
+  status(): IndexStatus {
+    return this.#index.status();
+  }
+
+  settled(): Promise<void> {
+    return this.#index.settled();
+  }
+
   async close(): Promise<void> {
+    this.#index.close();
     this.#ripgrep.close();
   }
 

@@ -1,0 +1,36 @@
+import { createHash } from "node:crypto";
+import { type Dirent, readdirSync, type Stats } from "node:fs";
+import { systemCode } from "../../common/errors.js";
+import { STAMP_FIELDS, settledBefore, stampOf } from "../../common/listing.js";
+
+const NO_STAMP: number[] = Array(STAMP_FIELDS).fill(Number.NaN);
+
+export interface FolderContent {
+  entries: Dirent[];
+  hash: number;
+  /** Matches no later stamp if the folder changed too lately for its times to prove anything. */
+  stamp: number[];
+}
+
+function entriesOf(path: string): Dirent[] | undefined {
+  try {
+    return readdirSync(path, { withFileTypes: true });
+  } catch (error) {
+    if (systemCode(error) === "EACCES") return undefined;
+    throw error;
+  }
+}
+
+/** `stats` must have been taken after `sinceMs`, and before this call. */
+export function readFolder(path: string, stats: Stats, sinceMs: number): FolderContent {
+  const entries = entriesOf(path);
+  const described = entries?.map((entry) => `${entry.name}/${+entry.isFile()}${+entry.isDirectory()}`);
+  const digest = createHash("sha1")
+    .update(`${stats.ino}:${stats.mode}:${described?.join("")}`)
+    .digest();
+  return {
+    entries: entries ?? [],
+    hash: digest.readUIntLE(0, 6),
+    stamp: settledBefore(stats, sinceMs) ? stampOf(stats) : NO_STAMP,
+  };
+}
