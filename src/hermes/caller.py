@@ -129,6 +129,11 @@ def current(session: str = "") -> Caller:
     return {**known, "session": session or known["session"]}
 
 
+def is_surely_owner(who: Caller) -> bool:
+    """For when the engine, which also knows the owners that the settings name, cannot be asked."""
+    return who["owner"] and not who["group"]
+
+
 def of_command(arguments: str) -> Caller | None:
     """The sender of the slash command whose handler got `arguments`, or None where that is unknown."""
     event = _message.get()

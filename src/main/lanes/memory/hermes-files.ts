@@ -40,7 +40,7 @@ function readText(path: string): { text: string; changedAt: number } {
 }
 
 function parseEntries(text: string): string[] {
-  const entries = text.replace(/\r\n?/g, "\n").split(/^[^\S\n]*§[^\S\n]*$/m);
+  const entries = text.replace(/\r\n?/g, "\n").split(DELIMITER);
   return entries.map((entry) => entry.trim()).filter(Boolean);
 }
 

@@ -20,7 +20,10 @@ function cut(text: string, level: number): string[] {
 
 /** A file written by hand may be one long entry. Its parts are recalled one by one. */
 export function toPassages(entry: string): string[] {
-  return cut(entry, 0)
+  // Hermes does not take a `§` with spaces around it for a delimiter, but its writer did.
+  return entry
+    .split(/^[^\S\n]*§[^\S\n]*$/m)
+    .flatMap((part) => cut(part.trim(), 0))
     .map((passage) => passage.trim())
     .filter(Boolean);
 }
