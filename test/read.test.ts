@@ -12,9 +12,9 @@ import {
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
+import { readPage } from "../src/common/files/read-page.js";
+import { CHUNK_BYTES } from "../src/common/files/regular-file.js";
 import { EXCERPT_BYTES, excerptMark, MAX_LINE_BYTES } from "../src/common/read.js";
-import { readPage } from "../src/workers/files/read-page.js";
-import { CHUNK_BYTES } from "../src/workers/files/regular-file.js";
 import { scratch, testEngine } from "./support/scratch.js";
 
 const posix = process.platform !== "win32";
@@ -79,6 +79,17 @@ describe("pages", () => {
     const lines = [`${"a".repeat(at)}😀語 text`];
     expect((await engine.read({ path: fileWith(`${lines[0]}\n`) })).lines).toEqual(lines);
   });
+});
+
+test("a batch goes to the pool, and gives what lone reads give", async () => {
+  const engine = await testEngine();
+  const requests = [1, 2].map((offset) => ({ path: fileWith("a\nb\n"), offset }));
+  const run = vi.spyOn(engine.context.pool, "run");
+  const together = await Promise.all(requests.map((request) => engine.lanes.read.readPages([request])));
+  expect(run).toHaveBeenCalledTimes(2);
+  for (const [at, request] of requests.entries()) {
+    expect(await engine.lanes.read.readPages([request])).toEqual(together[at]);
+  }
 });
 
 describe("long lines", () => {

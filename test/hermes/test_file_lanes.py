@@ -189,9 +189,9 @@ def test_hermes_does_the_work_when_the_lanes_cannot(hermes, reason):
         reason=reason,
     )
     try:
-        _, spawns = counted(hermes, "write_file", path=f"{reason}.txt", content="text\n")
+        _, spawns = counted(hermes, "write_file", path=str(hermes.work / reason), content="text\n")
         assert any("mktemp" in command for command in spawns)
-        assert hermes.tool("read_file", path=f"{reason}.txt")["content"] == "1|text\n2|"
+        assert hermes.tool("read_file", path=str(hermes.work / reason))["content"] == "1|text\n2|"
     finally:
         hermes.run("change.stop()")
 

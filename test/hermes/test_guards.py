@@ -1,7 +1,10 @@
 """Hermes's guards still fire while their work is shared, and nothing is carried from one call to the next."""
 
+import contextlib
 import datetime
+import json
 import os
+import sqlite3
 from pathlib import Path
 
 import pytest
@@ -169,3 +172,16 @@ def test_a_patch_runs_its_linter_once(hermes):
         """
     )
     assert runs == 1
+
+
+def test_each_edit_is_on_record_when_its_call_returns(hermes):
+    def recorded_after_writing(name):
+        hermes.tool("write_file", "edits", path=f"project/{name}", content="text\n")
+        with contextlib.closing(sqlite3.connect(hermes.home.path / "verification_evidence.db")) as database:
+            query = "SELECT changed_paths_json FROM verification_state WHERE session_id = 'edits'"
+            return [Path(path).name for path in json.loads(database.execute(query).fetchone()[0])]
+
+    (hermes.work / "project/.git").mkdir(parents=True)
+    assert [recorded_after_writing(name) for name in "ab"] == [["a"], ["a", "b"]]
+    (hermes.home.path / "verification_evidence.db").unlink()
+    assert [recorded_after_writing(name) for name in "cd"] == [["c"], ["c", "d"]]

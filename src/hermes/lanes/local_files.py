@@ -1,4 +1,4 @@
-"""What the read and write lanes both need to know of Hermes's file tools."""
+"""What the guards, read and write lanes all need to know of Hermes's file tools."""
 
 import subprocess
 from collections.abc import Container
@@ -8,14 +8,20 @@ from .. import switches, tool_call
 from ..seams import read as seams
 
 
+def lane_on(call: tool_call.ToolCall, lane: str) -> bool:
+    """The switch as it stood when the call first asked."""
+    key = (lane_on, lane)
+    if key not in call.shared:
+        call.shared[key] = switches.lane_on(lane)
+    return bool(call.shared[key])
+
+
 def call_to_serve(operations: Any, tools: Container[str], lane: str) -> tool_call.ToolCall | None:
     """The running call, if it is one of `tools`, its files are on this machine and `lane` is on."""
     call = tool_call.current.get()
     if call is None or call.tool not in tools or not isinstance(operations.env, seams.LOCAL_ENVIRONMENT.get()):
         return None
-    if lane not in call.shared:
-        call.shared[lane] = switches.lane_on(lane)
-    return call if call.shared[lane] else None
+    return call if lane_on(call, lane) else None
 
 
 def guarded_path(call: tool_call.ToolCall, path: str) -> str:

@@ -18,6 +18,8 @@ HERMES_FOLDERS = (
     Seam("agent.file_safety", "_hermes_root_path", ()),
 )
 CHECK_LINT = Seam("tools.file_operations", "ShellFileOperations._check_lint", ("path", "content"))
+OPEN_EVIDENCE = Seam("agent.verification_evidence", "_connect", ())
+EVIDENCE_PATH = Seam("agent.verification_evidence", "_db_path", ())
 
 LOAD_CONFIG = Seam("hermes_cli.config", "load_config", ())
 READ_CONFIG = Seam("hermes_cli.config", "load_config_readonly", ())

@@ -1,8 +1,9 @@
-import { type Failure, toFailure } from "../../common/errors.js";
+import { type Failure, TalariaError, toFailure } from "../../common/errors.js";
+import { type Inspection, type InspectRequest, inspect } from "../../common/files/inspect-file.js";
+import { type PageReply, type PageRequest, readPage } from "../../common/files/read-page.js";
 import { Transfer } from "../../common/task.js";
-import { type PageReply, type PageRequest, readPage } from "./read-page.js";
 
-export { inspectFile, makeFolder, replaceContent } from "./whole-file.js";
+export { makeFolder, replaceContent } from "./change-file.js";
 
 export interface PagesTask {
   requests: PageRequest[];
@@ -11,10 +12,13 @@ export interface PagesTask {
 }
 
 export function readPages({ requests, cancelled }: PagesTask): Transfer<(PageReply | { error: Failure })[]> {
+  const stopIfCancelled = (): void => {
+    if (cancelled && Atomics.load(cancelled, 0)) throw new TalariaError("cancelled", "The read was cancelled");
+  };
   const buffers: ArrayBuffer[] = [];
   const replies = requests.map((request) => {
     try {
-      const reply = readPage(request, cancelled);
+      const reply = readPage(request, stopIfCancelled);
       buffers.push(reply.page.bytes.buffer);
       return reply;
     } catch (error) {
@@ -22,4 +26,9 @@ export function readPages({ requests, cancelled }: PagesTask): Transfer<(PageRep
     }
   });
   return new Transfer(replies, buffers);
+}
+
+export function inspectFile(request: InspectRequest): Transfer<Inspection> {
+  const inspection = inspect(request);
+  return new Transfer(inspection, [inspection.bytes.buffer]);
 }

@@ -8,11 +8,12 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from ... import lifecycle, switches, tool_call
+from ... import lifecycle, tool_call
 from ...seams import Seam, SeamError
 from ...seams import guards as seams
-from . import paths
-from .sharing import Answers, fresh_answers, shared
+from .. import local_files
+from . import evidence, paths
+from .sharing import SERVED, Answers, fresh_answers, in_served_call, shared
 
 SEAMS: tuple[Seam, ...] = (seams.LOAD_CONFIG, seams.READ_CONFIG)
 
@@ -23,7 +24,6 @@ _LANE_OF_TOOL = {
     "write_file": "shell",
     "patch": "shell",
 }
-_QUICK_CONFIG = "quick config"
 
 
 def _may_move_paths(call: tool_call.ToolCall) -> bool:
@@ -33,9 +33,9 @@ def _may_move_paths(call: tool_call.ToolCall) -> bool:
 
 def _share_within(call: tool_call.ToolCall, proceed: Callable[[], Any]) -> Any:
     lane = _LANE_OF_TOOL.get(call.tool)
-    if lane is None or not switches.lane_on(lane):
+    if lane is None or not local_files.lane_on(call, lane):
         return proceed()
-    call.shared[_QUICK_CONFIG] = True
+    call.shared[SERVED] = True
     if not _may_move_paths(call):
         call.shared[Answers] = Answers()
     try:
@@ -47,8 +47,7 @@ def _share_within(call: tool_call.ToolCall, proceed: Callable[[], Any]) -> Any:
 
 def _load_config() -> Any:
     """The same private copy of Hermes's current settings, made in C."""
-    call = tool_call.current.get()
-    if call is not None and _QUICK_CONFIG in call.shared:
+    if in_served_call():
         try:
             return marshal.loads(marshal.dumps(seams.READ_CONFIG.get()()))
         except ValueError:
@@ -89,4 +88,7 @@ def attach(ctx: Any) -> None:
         seams.CHECK_LINT.replace(_check_lint)
     if os.name == "posix":
         seams.REAL_PATH.replace(paths.real_path)
+        # Windows could not delete a profile while its database was open.
+        if all(map(_fits, (seams.OPEN_EVIDENCE, seams.EVIDENCE_PATH))):
+            seams.OPEN_EVIDENCE.replace(evidence.open_database)
     lifecycle.around_tool_call.append(_share_within)

@@ -9,9 +9,17 @@ from ... import tool_call
 # A call can wait long, for a lock or for the user. What it knew of the disk before that is asked again.
 _FRESH_FOR_S = 0.05
 
+# The key that marks a call whose lane is on.
+SERVED = object()
+
 
 class Answers(dict[Any, Any]):
     stale_at = 0.0
+
+
+def in_served_call() -> bool:
+    call = tool_call.current.get()
+    return call is not None and SERVED in call.shared
 
 
 def fresh_answers() -> Answers | None:

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { CallOptions } from "../../../common/call.js";
 import { type Failure, toFailure } from "../../../common/errors.js";
+import type { LineIndex, PageReply, PageRequest } from "../../../common/files/read-page.js";
 import {
   DEFAULT_PAGE_LINES,
   MAX_PAGE_BYTES,
@@ -9,8 +10,8 @@ import {
   type ReadResult,
 } from "../../../common/read.js";
 import { validate, wholeNumber } from "../../../common/validate.js";
-import type { LineIndex, PageReply, PageRequest } from "../../../workers/files/read-page.js";
 import type { Lane, LaneContext } from "../context.js";
+import { QuickReads } from "./quick-reads.js";
 import { WholeFiles } from "./whole-files.js";
 
 const MAX_INDEXED_FILES = 64;
@@ -33,20 +34,21 @@ export class ReadLane implements Lane {
   /** By path, the least recently used first. Workers hold no state, so an index travels with each request. */
   readonly #indexes = new Map<string, LineIndex>();
 
+  readonly #quick = new QuickReads();
+  #running = 0;
   readonly files: WholeFiles;
 
   constructor(readonly context: LaneContext) {
-    this.files = new WholeFiles(context);
+    this.files = new WholeFiles(context, this.#quick);
   }
 
   async close(): Promise<void> {
     this.#indexes.clear();
   }
 
-  /** Reads the pages in one pool task. A failure takes the place of its page. */
+  /** Reads the pages in one pool task, unless it is one small page alone. A failure takes the place of its page. */
   async readPages(calls: ReadArgs[], { signal }: CallOptions = {}): Promise<(ReadPage | Failed)[]> {
     this.context.config.requireOn("read");
-    signal?.throwIfAborted();
     const checked = calls.map((args) => this.#toRequest(args));
     const requests = checked.filter((request): request is PageRequest => !("error" in request));
     const replies = (await this.#run(requests, signal)).values();
@@ -69,6 +71,19 @@ export class ReadLane implements Lane {
   }
 
   async #run(requests: PageRequest[], signal?: AbortSignal): Promise<(PageReply | Failed)[]> {
+    this.#running++;
+    try {
+      // The other tasks of a batch arrive in this same tick.
+      await Promise.resolve();
+      signal?.throwIfAborted();
+      const lone = this.#running === 1 && requests.length === 1 && this.#quick.page(requests[0] as PageRequest);
+      return lone ? [lone] : await this.#runInPool(requests, signal);
+    } finally {
+      this.#running--;
+    }
+  }
+
+  async #runInPool(requests: PageRequest[], signal?: AbortSignal): Promise<(PageReply | Failed)[]> {
     const cancelled = signal && new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
     const cancel = (): unknown => cancelled && Atomics.store(cancelled, 0, 1);
     signal?.addEventListener("abort", cancel);

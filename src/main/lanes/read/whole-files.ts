@@ -1,9 +1,10 @@
 import { isAbsolute } from "node:path";
 import * as v from "valibot";
+import type { Inspection } from "../../../common/files/inspect-file.js";
 import { validate, wholeNumber } from "../../../common/validate.js";
-import type { Inspection } from "../../../workers/files/whole-file.js";
 import type { Pool } from "../../runtime/pool.js";
 import type { LaneContext } from "../context.js";
+import type { QuickReads } from "./quick-reads.js";
 
 const MAX_INSPECTED_BYTES = 256 * 1024 * 1024;
 
@@ -14,10 +15,15 @@ const replaceSchema = v.object({ path, newFileMode: wholeNumber(0, 0o777) });
 
 /** The file work behind Hermes's write_file and patch. */
 export class WholeFiles {
-  constructor(private readonly context: LaneContext) {}
+  constructor(
+    private readonly context: LaneContext,
+    private readonly quick: QuickReads,
+  ) {}
 
-  inspect(args: unknown): Promise<Inspection> {
-    return this.#pool().run("files", "inspectFile", validate(inspectSchema, args));
+  async inspect(args: unknown): Promise<Inspection> {
+    const pool = this.#pool();
+    const request = validate(inspectSchema, args);
+    return this.quick.inspect(request) ?? pool.run("files", "inspectFile", request);
   }
 
   makeFolder(args: unknown): Promise<void> {

@@ -1,4 +1,4 @@
-import { EXCERPT_BYTES, excerptMark, MAX_LINE_BYTES, MAX_PAGE_BYTES } from "../../common/read.js";
+import { EXCERPT_BYTES, excerptMark, MAX_LINE_BYTES, MAX_PAGE_BYTES } from "../read.js";
 import { countNewlines, NEWLINE } from "./newlines.js";
 
 const CARRIAGE_RETURN = 0x0d;

@@ -6,7 +6,6 @@ import {
   lstatSync,
   mkdirSync,
   openSync,
-  readSync,
   renameSync,
   rmSync,
   statSync,
@@ -14,37 +13,12 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import { TalariaError, toFailure } from "../../common/errors.js";
-import { Transfer } from "../../common/task.js";
-import { withRegularFile } from "./regular-file.js";
-
-export interface Inspection {
-  /** Null where there is no such file. */
-  fileSize: number | null;
-  folderExists: boolean;
-  /** The start of the file. */
-  bytes: Uint8Array;
-}
 
 export interface Replacement {
   path: string;
   bytes: Uint8Array;
   /** Less the umask. A file that exists keeps its own mode. */
   newFileMode: number;
-}
-
-export function inspectFile({ path, maxBytes }: { path: string; maxBytes: number }): Inspection | Transfer<Inspection> {
-  if (!statSync(path, { throwIfNoEntry: false })) {
-    const folderExists = statSync(dirname(path), { throwIfNoEntry: false })?.isDirectory() ?? false;
-    return { fileSize: null, folderExists, bytes: new Uint8Array() };
-  }
-  return withRegularFile(path, (file, { size }) => {
-    const fileSize = Number(size);
-    // The spare byte shows a file that is longer than it claims, as one under /proc or a growing one is.
-    const bytes = new Uint8Array(Math.min(fileSize + 1, maxBytes));
-    const count = readSync(file, bytes);
-    if (count !== Math.min(fileSize, maxBytes)) throw new TalariaError("declined", `${path} is not of its stated size`);
-    return new Transfer({ fileSize, folderExists: true, bytes: bytes.subarray(0, count) }, [bytes.buffer]);
-  });
 }
 
 export function makeFolder(path: string): void {

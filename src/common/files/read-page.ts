@@ -1,6 +1,6 @@
 import type { BigIntStats } from "node:fs";
-import { TalariaError } from "../../common/errors.js";
-import type { ReadArgs, ReadPage } from "../../common/read.js";
+import { TalariaError } from "../errors.js";
+import type { ReadArgs, ReadPage } from "../read.js";
 import { PageBuilder } from "./page-builder.js";
 import { byteOrderMark, CHUNK_BYTES, readChunk, withRegularFile } from "./regular-file.js";
 
@@ -54,7 +54,7 @@ function chunkBefore({ newlinesBefore }: LineIndex, offset: number): number {
   );
 }
 
-function readOpenFile(file: number, stats: BigIntStats, request: PageRequest, cancelled?: Int32Array): PageReply {
+function readOpenFile(file: number, stats: BigIntStats, request: PageRequest, beforeChunk?: () => void): PageReply {
   const { path, offset, limit, maxLineBytes } = request;
   const head = readChunk(file, 0);
   const mark = byteOrderMark(head);
@@ -73,7 +73,7 @@ function readOpenFile(file: number, stats: BigIntStats, request: PageRequest, ca
   builder.newlines = known?.newlinesBefore[number] ?? 0;
   let bytesRead = 0;
   for (let more = true; more && !(known && builder.full); number++) {
-    if (cancelled && Atomics.load(cancelled, 0)) throw new TalariaError("cancelled", `Reading ${path} was cancelled`);
+    beforeChunk?.();
     const chunk = number === 0 ? head : readChunk(file, number);
     const text = number === 0 ? chunk.subarray(mark.length) : chunk;
     more = chunk.length === CHUNK_BYTES;
@@ -93,6 +93,7 @@ function readOpenFile(file: number, stats: BigIntStats, request: PageRequest, ca
   };
 }
 
-export function readPage(request: PageRequest, cancelled?: Int32Array): PageReply {
-  return withRegularFile(request.path, (file, stats) => readOpenFile(file, stats, request, cancelled));
+/** `beforeChunk` can stop the read by throwing. */
+export function readPage(request: PageRequest, beforeChunk?: () => void): PageReply {
+  return withRegularFile(request.path, (file, stats) => readOpenFile(file, stats, request, beforeChunk));
 }

@@ -1,9 +1,9 @@
 import { type BigIntStats, closeSync, constants, fstatSync, openSync, readSync, statSync } from "node:fs";
-import { TalariaError } from "../../common/errors.js";
+import { TalariaError } from "../errors.js";
 
 export const CHUNK_BYTES = 64 * 1024;
 
-// A worker reads one file at a time and never yields, so one buffer serves every read.
+// A thread reads one file at a time and never yields, so one buffer serves every read.
 const chunk = Buffer.allocUnsafeSlow(CHUNK_BYTES);
 
 function requireRegular(path: string, stats: Pick<BigIntStats, "isFile" | "isDirectory">): void {
