@@ -67,7 +67,7 @@ export class Engine {
       task: new TaskLane(context),
       trace: new TraceLane(context),
     };
-    this.scheduler = new Scheduler(this.lanes);
+    this.scheduler = new Scheduler(this.lanes, config);
   }
 
   read(args: ReadArgs, options?: CallOptions): Promise<ReadResult> {
