@@ -19,6 +19,7 @@ const tokensIn = (characters: number): number => Math.ceil(characters / 4);
 interface Ranker {
   settingsFor(entry?: string): SlimSettings;
   decide(args: DecideArgs): Promise<Decision>;
+  prepare(tools: unknown[], entry?: string): Promise<void>;
   rank(args: Turn & { limit?: number }): Promise<ScoredTool[]>;
 }
 
@@ -56,6 +57,12 @@ export class Delivery {
     if (catalogue) this.#catalogues.set(id, catalogue);
     for (const oldest of [...this.#catalogues.keys()].slice(0, -MAX_CATALOGUES)) this.#catalogues.delete(oldest);
     return catalogue;
+  }
+
+  /** Indexes the last catalogue seen and loads the model, so that a first request finds them ready. */
+  async warm(): Promise<void> {
+    const seen = this.context.config.isOn("slim") ? await this.ledger.catalogue() : undefined;
+    if (seen) await this.ranker.prepare(seen.tools, seen.entry);
   }
 
   async plan(catalogue: Catalogue, args: PlanArgs): Promise<Plan> {
