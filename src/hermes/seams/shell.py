@@ -21,6 +21,7 @@ PREPARE_COMMAND = Seam(_LOCAL, "LocalEnvironment._prepare_command", ("command",)
 WRAP_COMMAND = Seam(_LOCAL, "LocalEnvironment._wrap_command", ("command", "cwd"))
 QUOTE_CWD = Seam(_LOCAL, "LocalEnvironment._quote_cwd_for_cd", ("cwd",))
 UPDATE_CWD = Seam(_LOCAL, "LocalEnvironment._update_cwd", ("result",))
+WAIT_FOR_PROCESS = Seam(_LOCAL, "LocalEnvironment._wait_for_process")
 RUN_ENV = Seam(_LOCAL, "_make_run_env")
 FIND_BASH = Seam(_LOCAL, "_find_bash", ())
 SAFE_CWD = Seam(_LOCAL, "_resolve_safe_cwd", ("cwd",))
@@ -44,6 +45,7 @@ REQUIRED = (
     WRAP_COMMAND,
     QUOTE_CWD,
     UPDATE_CWD,
+    WAIT_FOR_PROCESS,
     RUN_ENV,
     FIND_BASH,
     SAFE_CWD,
@@ -66,6 +68,9 @@ OUTPUT_LIMIT = Seam("tools.tool_output_limits", "get_max_bytes")
 SAVING_COLLECTOR = Seam(_OUTPUT, "_new_output_collector")
 FINISH_RESULT = Seam(_OUTPUT, "_finalize_wait_result")
 SAVED_CHARACTERS = "_SPILL_CAP_CHARS"
+# Later still: a message from the user moves the running command to the background, through `yield_handler`.
+YIELD_REQUESTED = Seam("tools.interrupt", "is_thread_yield_requested")
+CONSUME_YIELD = Seam("tools.interrupt", "consume_yield")
 # Compaction may move a conversation to a new session, whose row names the old one.
 CREATE_SESSION = Seam("hermes_state", "SessionDB.create_session")
 

@@ -8,7 +8,7 @@ from ... import sidecar, tool_call
 from ...errors import Declined, SidecarError
 from ...seams import shell as seams
 from ...wire import Frame
-from . import login, results, sessions, stock
+from . import handover, login, results, sessions, stock
 
 LOST = "shell.lost"
 _LOST_MESSAGE = "The command may have run, in whole or in part, and was not run again. Its result was lost: {}"
@@ -70,13 +70,19 @@ class Command:
             "hasStdin": stdin is not None,
             "keepsState": self._keeps_state,
             "readOnly": self._read_only,
+            "ticket": handover.new_ticket() if options.get("yield_handler") else None,
             "plain": self._internal,
             "timeoutMs": min(timeout * 1000, _MAX_TIMEOUT_MS),
             **results.bytes_to_keep(bounded),
         }
+        give_up_at = time.monotonic() + timeout
         answer = _call_engine(job, _to_bytes(stdin or b""), timeout)
         if self._call and self._call.lane == "stock":
             self._call.lane = "shell"
+        if "released" in answer.fields:
+            so_far = results.from_answer(answer, environment, timeout, bounded, None)["output"]
+            process = handover.ReleasedProcess(job["ticket"], answer.fields["released"])
+            return handover.hand_over(environment, process, so_far, give_up_at, options)
         state = answer.fields.get("state")
         if state and state["changes"]:
             self._session.keep(state["changes"])
@@ -114,6 +120,8 @@ def _call_engine(job: dict[str, Any], stdin: bytes, timeout: float) -> Frame:
 
     def should_stop() -> bool:
         seams.TOUCH_ACTIVITY.get()(activity, seams.ACTIVITY_LABEL)
+        if job["ticket"]:
+            handover.release_if_asked(job["ticket"])
         return bool(seams.IS_INTERRUPTED.get()())
 
     return sidecar.call("shell", job, stdin, timeout_s=timeout + _KILL_ALLOWANCE_S, should_stop=should_stop)

@@ -1,6 +1,7 @@
 """Each conversation's cwd and exports. They are kept here, in memory, so that they outlive the sidecar."""
 
 import os
+import shutil
 import threading
 from collections import OrderedDict
 from collections.abc import Mapping
@@ -23,9 +24,12 @@ class Session:
         self.exports: Changes = {}
 
     def keep(self, changes: Changes) -> None:
-        per_call = seams.PER_CALL_VARIABLES.get()
+        kept = {name: value for name, value in changes.items() if name not in seams.PER_CALL_VARIABLES.get()}
+        # Stock saves exports with `mv`, and so never keeps a PATH that would break the file tools.
+        if "PATH" in kept and not shutil.which("mv", path=kept["PATH"] or ""):
+            return
         with _lock:
-            self.exports = {**self.exports, **{name: changes[name] for name in changes if name not in per_call}}
+            self.exports = {**self.exports, **kept}
 
 
 _lock = threading.Lock()

@@ -1,9 +1,10 @@
 import { systemCode, TalariaError } from "../../../common/errors.js";
 import type { Config } from "../../config.js";
-import type { Command, Ending, Running } from "../../runtime/shell/command.js";
+import type { Command, Ending, Released, Running } from "../../runtime/shell/command.js";
 import { type KeptOutput, OutputWindow } from "./output-window.js";
 import { ShellPool } from "./shell-pool.js";
 
+export const MAX_COMMAND_CHARACTERS = 8 * 1024 * 1024;
 const MAX_RUNNING = 256;
 
 /** A command with all of its state. */
@@ -15,26 +16,40 @@ export interface Job extends Omit<Command, "onOutput"> {
   /** How much to keep of the start and of the end of the output. */
   headBytes: number;
   tailBytes: number;
+  /** The name by which `release` finds it. */
+  ticket?: string;
 }
 
 type Stop = "timeout" | "cancelled";
 
-export interface Execution extends Ending {
-  output: KeptOutput;
+interface Outcome extends Ending {
   /** Why the command was killed, if it was. */
   stopped?: Stop;
+  /** Present if it was released. It runs on, and `exitCode` means nothing. */
+  released?: Omit<Released, "exitCode">;
 }
+
+export interface Execution extends Outcome {
+  output: KeptOutput;
+}
+
+const STOPPED_CODES = { timeout: 124, cancelled: 130 };
 
 /** Runs jobs in warm shells, within their time and output limits. */
 export class Executor {
   readonly pool = new ShellPool();
   readonly #running = new Set<Promise<Execution>>();
-  readonly #stoppers = new Set<() => void>();
+  readonly #supervised = new Set<{ ticket: string | undefined; cancel(): void; release(): void }>();
+  readonly #released = new Map<string | undefined, Released>();
   #closed = false;
 
   constructor(private readonly config: Config) {}
 
   async execute(job: Job, signal?: AbortSignal): Promise<Execution> {
+    this.config.requireOn("shell");
+    if (job.command.length > MAX_COMMAND_CHARACTERS || job.command.includes("\0")) {
+      throw new TalariaError("declined", "The command is too long, or holds a NUL character");
+    }
     if (this.#running.size >= MAX_RUNNING) throw new TalariaError("busy", `${MAX_RUNNING} commands are running`);
     // A shell that was killed while idle may be found out only now.
     const execution = this.#attempt(job, signal).catch((error: unknown) => {
@@ -49,9 +64,21 @@ export class Executor {
     }
   }
 
+  /** Ends the wait for a job that is under way, and with it its time limit. `exitCodeOf` must follow. */
+  release(ticket: string): void {
+    for (const job of this.#supervised) if (job.ticket === ticket) job.release();
+  }
+
+  async exitCodeOf(ticket: string): Promise<number> {
+    const released = this.#released.get(ticket);
+    if (!released) throw new TalariaError("lost", "The engine no longer has the command");
+    this.#released.delete(ticket);
+    return released.exitCode();
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
-    for (const stop of this.#stoppers) stop();
+    for (const { cancel } of this.#supervised) cancel();
     await Promise.allSettled(this.#running);
     await this.pool.close();
   }
@@ -66,31 +93,33 @@ export class Executor {
       const window = new OutputWindow(job.headBytes, job.tailBytes);
       const command = { ...job, onOutput: (chunk: Buffer) => window.add(chunk) };
       const running = job.tty ? await shell.runInTerminal(command) : shell.run(command);
-      const ending = await this.#supervise(running, job.timeoutMs, signal);
-      if (ending.stopped) shell.bash.retire();
-      return { ...ending, output: window.finish() };
+      return { ...(await this.#supervise(running, job, signal)), output: window.finish() };
     } finally {
       this.pool.giveBack(owner, shell, settings);
     }
   }
 
-  async #supervise(running: Running, timeoutMs: number, signal?: AbortSignal): Promise<Omit<Execution, "output">> {
-    let stop: (reason: Stop) => void;
-    const stopAsked = new Promise<Stop>((resolve) => (stop = resolve));
-    const cancel = (): void => stop("cancelled");
-    const timer = setTimeout(() => stop("timeout"), timeoutMs);
+  async #supervise(running: Running, { timeoutMs, ticket }: Job, signal?: AbortSignal): Promise<Outcome> {
+    let cutShort: (why: Stop | Outcome) => void;
+    const interruption = new Promise<Stop | Outcome>((resolve) => (cutShort = resolve));
+    const cancel = (): void => cutShort("cancelled");
+    const release = (): void => {
+      const released = running.release?.();
+      if (!released) return;
+      this.#released.set(ticket, released);
+      cutShort({ exitCode: 0, released: { pid: released.pid, outputPipe: released.outputPipe } });
+    };
+    const job = { ticket, cancel, release };
+    const timer = setTimeout(() => cutShort("timeout"), timeoutMs);
     signal?.addEventListener("abort", cancel);
-    this.#stoppers.add(cancel);
+    this.#supervised.add(job);
     if (signal?.aborted || this.#closed) cancel();
-    try {
-      const first = await Promise.race([running.ended, stopAsked]);
-      if (typeof first !== "string") return first;
-      await running.kill();
-      return { exitCode: first === "timeout" ? 124 : 130, stopped: first };
-    } finally {
+    const first = await Promise.race([running.ended, interruption]).finally(() => {
       clearTimeout(timer);
       signal?.removeEventListener("abort", cancel);
-      this.#stoppers.delete(cancel);
-    }
+      this.#supervised.delete(job);
+    });
+    if (typeof first !== "string") return first;
+    return (await running.kill()) ? { exitCode: STOPPED_CODES[first], stopped: first } : running.ended;
   }
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import * as v from "valibot";
 import type { CallOptions } from "../../../common/call.js";
 import { TalariaError } from "../../../common/errors.js";
@@ -15,19 +15,17 @@ import { validate, wholeNumber } from "../../../common/validate.js";
 import { environment } from "../../config.js";
 import { MAX_OUTPUT_BYTES, MAX_TIMEOUT_MS } from "../../settings/shell.js";
 import type { Lane, LaneContext } from "../context.js";
-import { type Execution, Executor, type Job } from "./executor.js";
+import { type Execution, Executor, type Job, MAX_COMMAND_CHARACTERS } from "./executor.js";
 import type { KeptOutput } from "./output-window.js";
 
-const MAX_COMMAND_CHARACTERS = 8 * 1024 * 1024;
 const MAX_SESSIONS = 10_000;
 const HEAD_SHARE = 0.4;
 
 const text = v.pipe(v.string(), v.excludes("\0", "a NUL character cannot be passed to a shell"));
-const command = v.pipe(text, v.maxLength(MAX_COMMAND_CHARACTERS));
 
 const argsSchema = v.object({
   session: v.pipe(v.string(), v.nonEmpty()),
-  command,
+  command: v.pipe(text, v.maxLength(MAX_COMMAND_CHARACTERS)),
   cwd: v.optional(text),
   timeoutMs: v.optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(MAX_TIMEOUT_MS))),
   tty: v.optional(v.boolean()),
@@ -66,14 +64,21 @@ function nearestFolder(path: string): string {
   return isFolder(path) ? path : nearestFolder(dirname(path));
 }
 
+/** On the engine's PATH, which a session cannot change. */
+function findBash(): string {
+  const candidates = (environment.PATH ?? "").split(delimiter).map((folder) => join(folder, "bash"));
+  return candidates.find((path) => isAbsolute(path) && existsSync(path)) ?? "/bin/bash";
+}
+
 export class ShellLane implements Lane {
-  readonly #executor: Executor;
+  readonly executor: Executor;
   /** Least recently used first. */
   readonly #sessions = new Map<string, Session>();
   #inherited: Variables = {};
+  #bash: string | undefined;
 
   constructor(readonly context: LaneContext) {
-    this.#executor = new Executor(context.config);
+    this.executor = new Executor(context.config);
   }
 
   /** Runs a command in its session's cwd and exports. Putting a session's commands in order is left to the caller. */
@@ -86,9 +91,10 @@ export class ShellLane implements Lane {
     }
     const outputBytes = args.maxOutputBytes ?? settings.max_output_bytes;
     const headBytes = Math.floor(outputBytes * HEAD_SHARE);
+    this.#bash ??= findBash();
     const job = {
       ...args,
-      bash: "bash",
+      bash: this.#bash,
       cwd,
       variables: env ? { ...variables, ...env } : variables,
       stdin: typeof args.stdin === "string" ? Buffer.from(args.stdin) : args.stdin,
@@ -105,10 +111,8 @@ export class ShellLane implements Lane {
   }
 
   /** Runs a command for a caller that keeps the session's state itself. */
-  async execute(job: Job, signal?: AbortSignal): Promise<Execution> {
-    this.context.config.requireOn("shell");
-    if (!v.is(command, job.command)) throw new TalariaError("declined", "The command is too long, or holds a NUL");
-    return this.#executor.execute(job, signal);
+  execute(job: Job, signal?: AbortSignal): Promise<Execution> {
+    return this.executor.execute(job, signal);
   }
 
   /** What a command with these arguments would meet. */
@@ -126,11 +130,11 @@ export class ShellLane implements Lane {
   }
 
   status(): { shells: number; idle: number } {
-    return this.#executor.pool.counts;
+    return this.executor.pool.counts;
   }
 
   close(): Promise<void> {
-    return this.#executor.close();
+    return this.executor.close();
   }
 
   #view({ session, cwd = "" }: Pick<ShellArgs, "session" | "cwd">): Omit<ShellView, "definitions"> {

@@ -23,7 +23,7 @@ export class ShellPool {
 
   async take(owner: string, program: string, variables: Variables): Promise<Shell> {
     if (process.platform === "win32") throw new TalariaError("declined", "The shell lane needs Linux or macOS");
-    const idle = this.#idle.findLast((entry) => entry.owner === owner && entry.shell.bash.usable);
+    const idle = this.#idle.findLast((entry) => entry.owner === owner && entry.shell.usable);
     if (idle) return this.#remove(idle);
     const shell = await Shell.start(program, variables, this.#lateOutput);
     this.#all.add(shell);
@@ -32,7 +32,7 @@ export class ShellPool {
   }
 
   giveBack(owner: string, shell: Shell, { idle_ms, max_idle_shells }: Settings["shell"]): void {
-    if (!shell.bash.usable) return;
+    if (!shell.usable) return;
     const idle: Idle = { owner, shell, timer: setTimeout(() => this.#remove(idle).bash.retire(), idle_ms).unref() };
     this.#idle.push(idle);
     const surplus = this.#idle.slice(0, Math.max(0, this.#idle.length - max_idle_shells));

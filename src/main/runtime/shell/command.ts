@@ -26,6 +26,16 @@ export interface Ending {
 export interface Running {
   /** Rejects as `declined` if the command never started, and as `lost` if its end is unknown. */
   ended: Promise<Ending>;
-  /** Resolves when the command's processes are gone. */
-  kill(): Promise<void>;
+  /** Resolves when the command's processes are gone, to false if it had ended by itself. */
+  kill(): Promise<boolean>;
+  /** Gives a command that is under way to another process. */
+  release?(): Released | undefined;
+}
+
+/** A command whose output another process is to read. Its cwd and exports are not kept. */
+export interface Released {
+  pid: number;
+  outputPipe: string;
+  /** Call once that process has the pipe open. */
+  exitCode(): Promise<number>;
 }

@@ -24,8 +24,9 @@ export class InputPipe {
     this.#socket.destroy();
   }
 
-  /** A process that still held the pipe would take the next command's input. */
-  isFree(): boolean {
+  /** Closes, and says whether the pipe is free. A process that still held it would take the next command's input. */
+  finish(): boolean {
+    this.close();
     try {
       closeSync(openSync(this.path, constants.O_WRONLY | constants.O_NONBLOCK));
       return false;

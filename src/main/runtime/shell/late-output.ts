@@ -17,7 +17,7 @@ export class LateOutput {
     await new Promise<void>((resolve) => {
       const quiet = setTimeout(resolve, QUIET_MS);
       timers.push(quiet, setTimeout(resolve, MAX_WAIT_MS));
-      pipe.onClose(resolve);
+      pipe.watch().once("close", resolve);
       pipe.onChunk = (chunk) => {
         deliver(chunk);
         quiet.refresh();
@@ -39,7 +39,7 @@ export class LateOutput {
   /** Closing the pipe would end a job with SIGPIPE at its next line of output. */
   #keep(pipe: PipeReader): void {
     this.#kept.add(pipe);
-    pipe.onClose(() => this.#kept.delete(pipe));
+    pipe.watch().once("close", () => this.#kept.delete(pipe));
     const [oldest] = this.#kept;
     if (this.#kept.size > MAX_KEPT_PIPES) oldest?.close();
   }

@@ -23,7 +23,7 @@ const CONTROLS: Record<string, string> = { a: "\x07", b: "\b", E: "\x1b", f: "\f
 
 /** The bytes of a value as `export -p` prints it: in "..." or, from bash 4.4 on, maybe in $'...'. */
 export function unquote(word: string): string {
-  if (word.startsWith('"')) return word.slice(1, -1).replace(/\\(["$\\`])/g, "$1");
+  if (word.startsWith('"')) return word.slice(1, -1).replace(/\\(["$\\`\n])/g, "$1");
   return word
     .slice(2, -1)
     .replace(/\\(?:([0-7]{3})|(.))/gs, (_, octal: string | undefined, letter: string) =>

@@ -1,7 +1,6 @@
-import { join } from "node:path";
 import { TalariaError, toFailure } from "../../../common/errors.js";
 import type { Variables } from "../../../common/shell.js";
-import type { Command, Ending, Running } from "./command.js";
+import type { Command, Ending, Released, Running } from "./command.js";
 import { InputPipe } from "./input-pipe.js";
 import type { LateOutput } from "./late-output.js";
 import { PipeReader } from "./pipe-reader.js";
@@ -9,7 +8,7 @@ import { quote } from "./quoting.js";
 import { prepare, runOnce, type Steps } from "./scripts.js";
 import { StateReader } from "./state-reader.js";
 import { startInTerminal } from "./terminal.js";
-import { assign, changesBetween, startingVariables } from "./variables.js";
+import { assign, changesBetween, MAX_ARGUMENT_BYTES, startingVariables } from "./variables.js";
 import { WarmBash } from "./warm-bash.js";
 
 /**
@@ -17,8 +16,16 @@ import { WarmBash } from "./warm-bash.js";
  * engine, and an unset variable under `set -u` or `${name?}` would give status 1 where `bash -c` gives 127.
  */
 const OWN_PROCESS = /\$\$|\$\{\$\}|PPID|\bset -[a-z]{0,9}u|nounset|\$\{\w+:?\?/;
-/** Linux passes a program no longer argument. */
-const MAX_ARGUMENT_BYTES = 128 * 1024 - 1;
+
+interface Pipes {
+  output?: PipeReader;
+  input?: InputPipe;
+  state?: StateReader;
+}
+
+function closeAll({ output, input, state }: Pipes): void {
+  for (const pipe of [output, input, state]) pipe?.close();
+}
 
 function declined(error: unknown): TalariaError {
   return new TalariaError("declined", `The shell could not start: ${toFailure(error).message}`, { cause: error });
@@ -26,65 +33,101 @@ function declined(error: unknown): TalariaError {
 
 /** A warm bash that runs one command at a time. It holds no state: each command brings its cwd and variables. */
 export class Shell {
+  #released = false;
+
   private constructor(
     readonly bash: WarmBash,
     private readonly program: string,
     private readonly inherited: Variables,
-    private readonly states: StateReader,
     private readonly lateOutput: LateOutput,
-  ) {
-    void bash.gone.then(() => states.close());
-  }
+  ) {}
 
   static async start(program: string, variables: Variables, lateOutput: LateOutput): Promise<Shell> {
     const inherited = startingVariables(variables);
-    let bash: WarmBash | undefined;
     try {
-      bash = new WarmBash(program, inherited);
+      const bash = new WarmBash(program, inherited);
       await bash.awake(bash.ready);
-      return new Shell(bash, program, inherited, new StateReader(join(bash.folder, "state")), lateOutput);
+      return new Shell(bash, program, inherited, lateOutput);
     } catch (error) {
-      bash?.retire();
       throw declined(error);
     }
   }
 
+  /** Whether it can take another command. */
+  get usable(): boolean {
+    return this.bash.usable && !this.#released;
+  }
+
   run(command: Command): Running {
-    return { ended: this.bash.awake(this.#run(command)), kill: () => this.bash.killJob() };
+    const pipes = this.#openPipes(command);
+    const ended = this.bash.awake(this.#run(command, pipes));
+    return { ended, kill: () => this.bash.killJob(), release: () => this.#release(ended, pipes) };
   }
 
   async runInTerminal(command: Command): Promise<Running> {
     const inherited = startingVariables(command.variables);
     const script = assign(changesBetween(inherited, command.variables)) + runOnce(this.#steps(command));
-    const { exited, kill } = await startInTerminal(this.program, script, inherited, command);
-    return { ended: exited.then((exitCode) => ({ exitCode, state: this.states.take(command.variables) })), kill };
+    const pipes = this.#openPipes({ ...command, stdin: undefined });
+    try {
+      const { exited, kill, variables } = await startInTerminal(this.program, script, inherited, command);
+      const ended = exited.then((exitCode) => ({ exitCode, state: pipes.state?.take(variables) }));
+      return { ended: ended.finally(() => closeAll(pipes)), kill };
+    } catch (error) {
+      closeAll(pipes);
+      throw error;
+    }
   }
 
-  async #run(command: Command): Promise<Ending> {
-    let output: PipeReader | undefined;
-    let input: InputPipe | undefined;
+  #openPipes({ onOutput, stdin, keepsState }: Command): Pipes {
+    const pipes: Pipes = {};
     try {
-      output = new PipeReader(this.#pipe("out"), command.onOutput);
-      input = command.stdin && new InputPipe(this.#pipe("in"), command.stdin);
+      pipes.output = new PipeReader(this.#pipe("out"), onOutput);
+      if (stdin) pipes.input = new InputPipe(this.#pipe("in"), stdin);
+      if (keepsState) pipes.state = new StateReader(this.#pipe("state"));
+      return pipes;
     } catch (error) {
-      output?.close();
+      closeAll(pipes);
       this.bash.retire();
       throw declined(error);
     }
+  }
+
+  async #run(command: Command, pipes: Pipes): Promise<Ending> {
+    const { output, input } = pipes;
     try {
-      const exitCode = await this.bash.request(this.#requestLine(command), () => input?.feed());
-      const state = this.states.take(command.variables);
-      input?.close();
-      const outputEnded = output.drain();
-      if (!outputEnded || input?.isFree() === false) this.bash.retire();
-      if (outputEnded) output.close();
-      else await this.lateOutput.collect(output);
+      const exited = this.bash.request(this.#requestLine(command), () => input?.feed());
+      output?.watch();
+      const exitCode = await exited;
+      if (this.#released) return { exitCode };
+      const state = pipes.state?.take(command.variables);
+      if (input?.finish() === false) this.bash.retire();
+      if (output?.drain() === false) {
+        // A background job holds the pipe, and would write into the next command's output.
+        this.bash.retire();
+        pipes.output = undefined;
+        await this.lateOutput.collect(output);
+      }
       return { exitCode, state };
-    } catch (error) {
-      output.close();
-      input?.close();
-      throw error;
+    } finally {
+      if (!this.#released) closeAll(pipes);
     }
+  }
+
+  #release(ended: Promise<Ending>, pipes: Pipes): Released | undefined {
+    const pid = this.bash.startedJob;
+    if (pid === undefined) return undefined;
+    this.#released = true;
+    pipes.output?.watch().pause();
+    const exitCode = async (): Promise<number> => {
+      pipes.output?.close();
+      try {
+        return (await ended).exitCode;
+      } finally {
+        closeAll(pipes);
+        this.bash.retire();
+      }
+    };
+    return { pid, outputPipe: this.#pipe("out"), exitCode };
   }
 
   #requestLine(command: Command): string {
@@ -92,7 +135,7 @@ export class Shell {
     const script = !command.plain && OWN_PROCESS.test(command.command) ? runOnce(steps) : undefined;
     const input = command.stdin ? `exec <${quote(this.#pipe("in"))} || builtin exit; ` : "";
     // Opening /dev/stdin blocks on a named pipe whose writer is done, and not on the pipe from `cat`.
-    const relay = command.stdin && !command.plain ? "exec < <(exec 3>&-; command -p cat); " : "";
+    const relay = command.stdin && !command.plain ? "exec < <(exec 3>&-; command -p cat || command cat); " : "";
     return (
       `${input}${relay}${assign(changesBetween(this.inherited, command.variables))}` +
       `exec >>${quote(this.#pipe("out"))} 2>&1 || builtin exit; builtin echo started >&3; exec 3>&-; ` +
@@ -101,10 +144,10 @@ export class Shell {
   }
 
   #steps({ command, cwd, setup, keepsState }: Command): Steps {
-    return { command, cwd, setup, statePipe: keepsState ? this.states.path : undefined };
+    return { command, cwd, setup, statePipe: keepsState ? this.#pipe("state") : undefined };
   }
 
-  #pipe(name: "in" | "out"): string {
+  #pipe(name: "in" | "out" | "state"): string {
     return `${this.bash.folder}/${name}`;
   }
 }

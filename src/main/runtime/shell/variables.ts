@@ -1,6 +1,11 @@
 import type { VariableChanges, Variables } from "../../../common/shell.js";
 import { fromBytes, quote, unquote } from "./quoting.js";
 
+/** Linux starts no program with a longer argument or variable. */
+export const MAX_ARGUMENT_BYTES = 128 * 1024 - 1;
+/** macOS allows a megabyte for a program's variables and arguments together. */
+const MAX_VARIABLES_BYTES = 768 * 1024;
+
 const NAME = /^[A-Za-z_]\w*$/;
 /** Bash keeps these itself. The two lists of options would carry `set -e` into the next command. */
 const NOT_STATE = /^(?:_|PWD|OLDPWD|SHLVL|SHELLOPTS|BASHOPTS|__talaria_\w+)$/;
@@ -8,8 +13,8 @@ const NOT_STATE = /^(?:_|PWD|OLDPWD|SHLVL|SHELLOPTS|BASHOPTS|__talaria_\w+)$/;
 const FOR_COMMANDS_ONLY = /^(?:BASH_ENV|POSIXLY_CORRECT|TMOUT|SHELLOPTS|BASHOPTS)$/;
 
 const QUOTED = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"|\$'[^'\\]*(?:\\.[^'\\]*)*'`;
-const ARRAY = String.raw`\((?:${QUOTED}|[^"\n])*\)|'(?:[^']|'\\'')*'`;
-const DECLARATION = new RegExp(String.raw`^(?:declare|export)(?: -\w+)? (\w+)=(?:(${QUOTED})|${ARRAY})$`, "gms");
+const ARRAY = String.raw`\((?:${QUOTED}|[^"'\n])*\)|'(?:[^']|'\\'')*'`;
+const DECLARATION = new RegExp(String.raw`^(?:declare|export)(?: -\w+)? ([^\s=]+)=(?:(${QUOTED})|${ARRAY})$`, "gms");
 
 const isState = (name: string): boolean => NAME.test(name) && !NOT_STATE.test(name);
 
@@ -17,6 +22,13 @@ const isState = (name: string): boolean => NAME.test(name) && !NOT_STATE.test(na
 export function parseExports(listing: string): Variables {
   const declared = [...listing.matchAll(DECLARATION)];
   return Object.fromEntries(declared.flatMap(([, name, word]) => (word ? [[name, fromBytes(unquote(word))]] : [])));
+}
+
+/** Whether a program can start with these. Keeping others would make every later command fail. */
+export function fitsAProgram(variables: Variables): boolean {
+  const sizes = Object.entries(variables).map(([name, value]) => Buffer.byteLength(`${name}=${value}`));
+  const total = sizes.reduce((sum, size) => sum + size, 0);
+  return total <= MAX_VARIABLES_BYTES && sizes.every((size) => size <= MAX_ARGUMENT_BYTES);
 }
 
 export function changesBetween(before: Variables, after: Variables): VariableChanges {

@@ -2,11 +2,12 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { resolve as absolute } from "node:path";
 import { TalariaError } from "../../../common/errors.js";
 import { killTree, signal } from "./process-tree.js";
 import { SERVE } from "./scripts.js";
 
+const START_WAIT_MS = 10_000;
 const THAW_MS = 500;
 const EXIT_WAIT_MS = 1000;
 /** Bash reads a line one byte at a time, and a counted text in blocks. */
@@ -25,7 +26,7 @@ interface Request {
 /** One bash process that runs `SERVE`, and the talk with it. It keeps no Node process alive while idle. */
 export class WarmBash {
   /** Holds the named pipes `in`, `out` and `state`. */
-  readonly folder = mkdtempSync(join(tmpdir(), "talaria-shell-"));
+  readonly folder = mkdtempSync(absolute(tmpdir(), "talaria-shell-"));
   /** Resolves when the pipes exist. */
   readonly ready: Promise<void>;
   readonly gone: Promise<void>;
@@ -49,15 +50,19 @@ export class WarmBash {
       this.#removeFolder();
       throw error;
     }
-    let cause = "it could not make its pipes";
+    let cause = `${bash} made no named pipes in ${this.folder}`;
     this.#process.on("error", (error) => (cause = error.message)).on("exit", () => this.retire());
     this.gone = new Promise((resolve) => this.#process.on("close", () => resolve(this.#end())));
-    this.ready = new Promise((resolve, reject) => {
+    const giveUp = setTimeout(() => this.retire(), START_WAIT_MS);
+    this.ready = new Promise<void>((resolve, reject) => {
       this.#onReady = resolve;
-      void this.gone.then(() => reject(new TalariaError("declined", `${bash} did not start: ${cause}`)));
-    });
+      void this.gone.then(() => reject(new Error(cause)));
+    }).finally(() => clearTimeout(giveUp));
     this.#process.unref();
-    for (const socket of this.#sockets()) socket.on("error", () => this.retire()).unref();
+    for (const socket of this.#sockets()) {
+      for (const event of ["error", "end"]) socket.on(event, () => this.retire());
+      socket.resume().unref();
+    }
     this.#sockets()[0]?.on("data", (chunk: Buffer) => this.#receive(chunk.toString("latin1")));
   }
 
@@ -83,10 +88,18 @@ export class WarmBash {
     }
   }
 
-  async killJob(): Promise<void> {
-    const job = this.#request?.job;
-    if (job === undefined) this.retire();
-    else await killTree(job);
+  /** The process group of the command that is under way. */
+  get startedJob(): number | undefined {
+    return this.#request?.started ? this.#request.job : undefined;
+  }
+
+  /** False if the request had ended already. */
+  async killJob(): Promise<boolean> {
+    if (!this.#request) return false;
+    const job = this.startedJob;
+    if (job !== undefined) await killTree(job);
+    this.retire();
+    return true;
   }
 
   /** Ends the shell and a command that it is running. Jobs that earlier commands left behind live on. */
@@ -160,7 +173,7 @@ export class WarmBash {
   async #end(): Promise<void> {
     this.usable = false;
     const request = this.#request;
-    if (request?.started && request.job !== undefined) await killTree(request.job);
+    if (this.startedJob !== undefined) await killTree(this.startedJob);
     this.#removeFolder();
     request?.reject(
       request.started
