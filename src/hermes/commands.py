@@ -2,6 +2,8 @@
 
 import os
 import sys
+import threading
+from collections.abc import Callable
 from typing import Any
 
 from . import caller, profile, sidecar, switches
@@ -9,6 +11,8 @@ from .errors import SidecarError
 
 _HELP = "Fast tools, slim tool lists and unbounded memory"
 _CHAT_DEADLINE_S = 20
+_COMMAND_TABLE = "hermes_cli.commands"
+_CHAT_SERVERS = ("gateway.run", "tui_gateway.server")
 
 
 def _take_all_arguments(parser: Any) -> None:
@@ -42,6 +46,24 @@ def _run_chat(text: str) -> str:
         return f"Talaria: {error}"
 
 
+class _OnImport:
+    """An import finder that finds nothing, and runs `action` once when `module` is about to be imported."""
+
+    def __init__(self, module: str, action: Callable[[], None]) -> None:
+        self._waiting = {module: action}
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if action := self._waiting.pop(name, None):
+            threading.Thread(target=action, name="talaria-command", daemon=True).start()
+
+
 def register(ctx: Any) -> None:
+    def add_chat_command() -> None:
+        ctx.register_command("talaria", _run_chat, _HELP, "[help|status|memory|rules|trace|...]")
+
     ctx.register_cli_command("talaria", _HELP, _take_all_arguments, _run_cli)
-    ctx.register_command("talaria", _run_chat, _HELP, "[help|status|memory|rules|trace|...]")
+    # Registering imports Hermes's command table, which takes 80 ms. A process with no chat never needs it.
+    if any(module in sys.modules for module in (_COMMAND_TABLE, *_CHAT_SERVERS)):
+        add_chat_command()
+    else:
+        sys.meta_path.insert(0, _OnImport(_COMMAND_TABLE, add_chat_command))

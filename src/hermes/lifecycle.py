@@ -59,7 +59,12 @@ def ensure_attached(*, probe_again: bool = False, **_: Any) -> None:
 
 def _serve_tool_call(*, tool_name: str, args: dict[str, Any], next_call: Callable[[Any], Any], **ids: Any) -> Any:
     ensure_attached()
-    call = tool_call.ToolCall(tool_name, args, ids, tool_call.current.get())
+    outer = tool_call.current.get()
+    # In a concurrent batch Hermes runs its middleware twice for each call.
+    if outer and outer.tool == tool_name and outer.tool_call_id and outer.tool_call_id == ids.get("tool_call_id"):
+        outer.args = args
+        return next_call(args)
+    call = tool_call.ToolCall(tool_name, args, ids, outer)
 
     def proceed(position: int = 0) -> Any:
         if position == len(around_tool_call):

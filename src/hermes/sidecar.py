@@ -89,9 +89,12 @@ def connect(wait_s: float = _START_WAIT_S) -> "Connection":
 
 
 def start_in_background() -> None:
+    home = profile.hermes_home()
+
     def start() -> None:
         with contextlib.suppress(Declined):
-            connect(0)
+            # The tool list is chosen once, so the ranking model should be ready by the first message.
+            connect(_MAX_BACK_OFF_S).notify("slim.warm", home, None, b"")
 
     threading.Thread(target=start, name="talaria-start", daemon=True).start()
 

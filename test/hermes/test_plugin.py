@@ -158,3 +158,11 @@ def test_without_a_working_engine_a_turn_takes_the_stock_path(make_home, start, 
     read, command = model.tool_results()
     assert "hello" in read and json.loads(command)["output"] == "once"
     assert reason in hermes.run("result = plugin('health').report()")["sidecarFault"]
+
+
+def test_the_chat_command_arrives_with_hermess_command_table(hermes):
+    assert hermes.run("result = 'hermes_cli.commands' in sys.modules") is False
+    hermes.run("import hermes_cli.commands; from hermes_cli.plugins import get_plugin_command_handler as handler_of")
+    wait_until(lambda: hermes.run("result = handler_of('talaria') is not None"))
+    assert "/talaria memory" in hermes.run("result = handler_of('talaria')('')")
+    assert "not one of Talaria's commands" in hermes.run("result = handler_of('talaria')('constructor')")

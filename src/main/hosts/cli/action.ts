@@ -13,11 +13,14 @@ export function addCommand(parent: Command, usage: string, description: string):
 }
 
 /** Runs `work` on the engine of `$HERMES_HOME`, and closes it. */
-export async function withEngine<Result>(work: (engine: Engine) => Promise<Result>): Promise<Result> {
+export async function withEngine<Result>(
+  work: (engine: Engine, hermesHome: string) => Promise<Result>,
+): Promise<Result> {
   const [{ Engine }, config] = await Promise.all([import("../../engine.js"), import("../../config.js")]);
-  const engine = new Engine(config.hermesProfile(config.defaultHermesHome()));
+  const hermesHome = config.defaultHermesHome();
+  const engine = new Engine(config.hermesProfile(hermesHome));
   try {
-    return await work(engine);
+    return await work(engine, hermesHome);
   } finally {
     await engine.close();
   }

@@ -5,8 +5,10 @@ import { addAdviseCommands } from "./commands/advise.js";
 import { addBenchCommand } from "./commands/bench.js";
 import { addClassifyCommand } from "./commands/classify.js";
 import { addGuidanceCommands } from "./commands/guidance.js";
+import { addMcpCommand } from "./commands/mcp.js";
 import { addMemoryCommands } from "./commands/memory.js";
 import { addRankingCommands } from "./commands/ranking.js";
+import { addReportCommands } from "./commands/reports.js";
 import { addSetupCommands } from "./commands/setup.js";
 
 const USAGE_EXIT_CODE = 2;
@@ -19,12 +21,14 @@ export async function runProgram(args: string[]): Promise<number> {
     .showHelpAfterError("Add --help for the usage.")
     .exitOverride();
   addSetupCommands(program);
+  addReportCommands(program);
   addBenchCommand(program);
   addClassifyCommand(program);
   addRankingCommands(program);
   addAdviseCommands(program);
   addMemoryCommands(program);
   addGuidanceCommands(program);
+  addMcpCommand(program);
   try {
     await program.parseAsync(args, { from: "user" });
     return Number(process.exitCode ?? 0);

@@ -1,0 +1,4 @@
+export interface Report {
+  carried: { from: string; to: string }[];
+  left: { from: string; reason: string }[];
+}
