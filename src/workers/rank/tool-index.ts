@@ -22,10 +22,8 @@ export interface ToolIndex {
   groups: Uint32Array;
   /** Pairs of tools, of which the first names the second in its description. */
   mentions: Uint32Array;
-  /** Pairs of tools in one toolset, of which the first takes a parameter that the second is named after. */
-  inputs: Uint32Array;
-  /** 1 for a tool that looks something up, which is how most tasks begin. */
-  lookups: Uint8Array;
+  /** What makes a tool likely whatever the prompt. */
+  traits: Record<string, Float32Array>;
 }
 
 export interface IndexedTools {
@@ -84,6 +82,19 @@ function link(offered: string[][], wanted: string[][]): Uint32Array {
   return shared(pairs);
 }
 
+function traitsOf(texts: ToolText[]): ToolIndex["traits"] {
+  const trait = (valueFor: (text: ToolText) => number): Float32Array => {
+    const values = sharedArray<Float32Array>(Float32Array, texts.length);
+    values.set(texts.map(valueFor));
+    return values;
+  };
+  return {
+    looksUp: trait(({ ownName }) => Number(tokenize(ownName).some((term) => LOOKUP_VERBS.has(term)))),
+    nameLength: trait(({ ownName }) => Math.log1p(tokenize(ownName).length)),
+    parameters: trait(({ parameterNames }) => Math.log1p(parameterNames.length)),
+  };
+}
+
 export function buildToolIndex(tools: Tool[]): IndexedTools {
   const texts = describeTools(tools);
   const groups = groupsOf(texts);
@@ -91,8 +102,6 @@ export function buildToolIndex(tools: Tool[]): IndexedTools {
     texts.map((text, tool) => words(text).map((word) => `${groups[tool]} ${word}`));
   const purposes = texts.map(purposeTerms);
   const text = buildKeywordIndex(texts.map(allTerms));
-  const lookups = sharedArray<Uint8Array>(Uint8Array, tools.length);
-  lookups.set(texts.map(({ ownName }) => Number(tokenize(ownName).some((term) => LOOKUP_VERBS.has(term)))));
   const index: ToolIndex = {
     text,
     purposes: buildKeywordIndex(purposes),
@@ -105,11 +114,7 @@ export function buildToolIndex(tools: Tool[]): IndexedTools {
         [each.summary, ...each.details, each.boilerplate, ...each.parameterText].join(" ").split(/[^\w-]+/),
       ),
     ),
-    inputs: link(
-      inGroup(({ ownName }) => tokenize(ownName)),
-      inGroup(({ parameterNames }) => tokenize(parameterNames.join(" "))),
-    ),
-    lookups,
+    traits: traitsOf(texts),
   };
   return { index, passages: texts.flatMap(passagesOf), summaries: texts.map(({ summary }) => summary) };
 }

@@ -1,10 +1,13 @@
 import { countTerms, documentFrequency, type Terms } from "./bm25.js";
-import { ASSENT, INTENTS, PLEASANTRIES } from "./intents.js";
+import { ASSENT, CONVERSATION, INTENTS, PLEASANTRIES, WEAK_WORDS } from "./intents.js";
 import { nearMiss } from "./spelling.js";
 import { tokenize } from "./tokenize.js";
 import type { ToolIndex } from "./tool-index.js";
 
 const NEAR_MISS_WEIGHT = 0.6;
+const WEAK_WEIGHT = 0.3;
+const MAX_CLAUSES = 12;
+const CLAUSE_END = /[.!?;:,]\s|[。！？；，\n]|\b(?:and|then)\b/;
 const MAX_CORRECTIONS = 32;
 /** A prompt of this many words or fewer means whatever the reply before it offered. */
 const VAGUE_WORDS = 1.5;
@@ -20,7 +23,10 @@ export interface ToolQuery {
   terms: Terms;
   /** For each kind of request that the turn hints at: the words of its tools, and how strong the hint is. */
   intents: { terms: Terms; strength: number }[];
+  /** The parts of a prompt that asks for several things. */
+  clauses: Terms[];
   replyTerms: Terms;
+  soundsLikeTalk: boolean;
   /** From 0 to 1. */
   replyWeight: number;
   isPleasantry: boolean;
@@ -31,6 +37,8 @@ const phraseOf = (text: string): string => ` ${tokenize(text, { keepStopWords: t
 
 const assent = new Set(tokenize(ASSENT));
 const pleasantries = new Set(tokenize(PLEASANTRIES));
+const weakWords = new Set(tokenize(WEAK_WORDS));
+const talkCues = CONVERSATION.split(/\s+/).map(phraseOf);
 const intents = INTENTS.map(({ means, cues, pattern }) => ({
   terms: countTerms(means),
   phrases: cues.split(/\s+/).map(phraseOf),
@@ -41,11 +49,15 @@ function hintsOf(text: string, phrase: string): boolean[] {
   return intents.map(({ phrases, pattern }) => pattern?.test(text) || phrases.some((cue) => phrase.includes(cue)));
 }
 
+function weighted(text: string): Terms {
+  return new Map(tokenize(text).map((term) => [term, weakWords.has(term) ? WEAK_WEIGHT : 1]));
+}
+
 /** Each term counts once, with its aliases, and with the likely spelling of one that no tool has. */
 function termsOf(text: string, phrase: string, index: ToolIndex, aliases: string[][]): Terms {
   const isUsed = (word: string): boolean => phraseOf(word).trim() !== "" && phrase.includes(phraseOf(word));
   const expanded = [text, ...aliases.filter((group) => group.some(isUsed)).flat()].join(" ");
-  const terms: Terms = new Map(tokenize(expanded).map((term) => [term, 1]));
+  const terms = weighted(expanded);
   const unknown = [...terms.keys()].filter((term) => documentFrequency([index.text], term) === 0);
   for (const term of unknown.slice(0, MAX_CORRECTIONS)) {
     const meant = nearMiss(index.vocabulary, term);
@@ -70,7 +82,9 @@ export function buildQuery(index: ToolIndex, { prompt, reply, aliases }: TurnTex
     intents: intents
       .map((intent, at) => ({ terms: intent.terms, strength: promptHints[at] ? 1 : replyHints[at] ? replyWeight : 0 }))
       .filter(({ strength }) => strength > 0),
+    clauses: prompt.split(CLAUSE_END, MAX_CLAUSES).map(weighted),
     replyTerms,
+    soundsLikeTalk: talkCues.some((cue) => promptPhrase.includes(cue)),
     replyWeight,
     isPleasantry: ownWords.length === 0 && (!reply || (words.length > 0 && !accepts)),
   };

@@ -1,6 +1,6 @@
 import type { ToolIndex } from "./tool-index.js";
-import { buildQuery, type TurnText } from "./tool-query.js";
-import { companySignals, keywordSignals, type Signals, type TurnVectors, vectorSignals } from "./tool-signals.js";
+import { buildQuery, type ToolQuery, type TurnText } from "./tool-query.js";
+import { companySignals, keywordSignals, needSignals, type Signals, type TurnVectors, vectorSignals } from "./tool-signals.js";
 import { TOOL_WEIGHTS } from "./tool-weights.js";
 
 export type Weights = Record<string, number>;
@@ -10,6 +10,13 @@ export interface ScoreInput extends TurnText {
   vectors?: TurnVectors;
   /** Tools that the conversation has called or been given by rank. */
   present: number[];
+}
+
+export interface ToolScores {
+  /** The chance that the turn needs a tool. */
+  need: number;
+  /** If it does, the chance that it needs each. */
+  chances: Float32Array;
 }
 
 /** Logistic regression. */
@@ -25,19 +32,20 @@ export function chancesOf(signals: Signals, weights: Weights, count: number): Fl
   return sums;
 }
 
-/** Undefined for a message that asks for nothing. */
-export function ownSignals({ index, vectors, ...text }: Omit<ScoreInput, "present">): Signals | undefined {
-  const query = buildQuery(index, text);
-  if (query.isPleasantry) return undefined;
+export function ownSignals({ index, vectors }: ScoreInput, query: ToolQuery): Signals {
   return { ...keywordSignals(index, query), ...(vectors && vectorSignals(vectors, query.replyWeight)) };
 }
 
-/** For each tool, the chance that the turn needs it: first by itself, then in the company of the others. */
-export function scoreTools(input: ScoreInput): Float32Array {
+/** Scores each tool by itself, then in the company of the others. */
+export function scoreTools(input: ScoreInput): ToolScores {
   const count = input.index.groups.length;
-  const signals = ownSignals(input);
-  if (!signals) return new Float32Array(count);
+  const query = buildQuery(input.index, input);
+  if (query.isPleasantry) return { need: 0, chances: new Float32Array(count) };
   const weights = TOOL_WEIGHTS[input.vectors ? "hybrid" : "keyword"];
-  const alone = chancesOf(signals, weights.alone, count);
-  return chancesOf(companySignals(input.index, alone, input.present), weights.together, count);
+  const own = ownSignals(input, query);
+  const alone = chancesOf(own, weights.alone, count);
+  return {
+    need: chancesOf(needSignals(own, alone, input, query), weights.need, 1)[0] as number,
+    chances: chancesOf(companySignals(input.index, alone, input.present), weights.together, count),
+  };
 }

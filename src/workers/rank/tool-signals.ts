@@ -1,7 +1,7 @@
 import type { Vector } from "../../common/rank.js";
 import { inverseFrequency, scoreKeywords, sumFrequencies, type Terms } from "./bm25.js";
 import type { ToolIndex } from "./tool-index.js";
-import type { ToolQuery } from "./tool-query.js";
+import type { ToolQuery, TurnText } from "./tool-query.js";
 import { scoreVectors } from "./vectors.js";
 
 /** Evidence that tools are needed: a value for each tool, or one for the whole turn. */
@@ -31,17 +31,26 @@ function relative(values: Float32Array): Float32Array {
   return perTool(values.length, (tool) => (values[tool] as number) / best);
 }
 
+function raiseToFit(fits: Float32Array, scores: Float32Array, strength: number): void {
+  // Where no tool matches well, the best of them must not pass for a good match.
+  const best = Math.max(largest(scores), 2 * inverseFrequency(1, fits.length));
+  for (let tool = 0; tool < fits.length; tool++) {
+    const fit = (scores[tool] as number) / best;
+    fits[tool] = Math.max(fits[tool] as number, strength * fit * fit);
+  }
+}
+
 /** How well each tool's name and summary fit a kind of request that the turn hints at. */
 function intentFits({ purposes }: ToolIndex, intents: ToolQuery["intents"]): Float32Array {
   const fits = new Float32Array(purposes.lengths.length);
-  for (const { terms, strength } of intents) {
-    const scores = scoreKeywords([purposes], terms);
-    // Where no tool is of this kind, the best of them must not pass for one.
-    const best = Math.max(largest(scores), 2 * inverseFrequency(1, fits.length));
-    for (let tool = 0; tool < fits.length; tool++) {
-      fits[tool] = Math.max(fits[tool] as number, strength * ((scores[tool] as number) / best) ** 2);
-    }
-  }
+  for (const { terms, strength } of intents) raiseToFit(fits, scoreKeywords([purposes], terms), strength);
+  return fits;
+}
+
+/** How close each tool comes to being the best match of any one clause. */
+function clauseFits({ purposes }: ToolIndex, clauses: Terms[]): Float32Array {
+  const fits = new Float32Array(purposes.lengths.length);
+  for (const clause of clauses) raiseToFit(fits, scoreKeywords([purposes], clause), 1);
   return fits;
 }
 
@@ -56,10 +65,11 @@ export function keywordSignals(index: ToolIndex, query: ToolQuery): Signals {
     keywords: perTool(count, (tool) => Math.log1p((scores[tool] as number) / rarest)),
     keywordsOfBest: relative(scores),
     purposeOfBest: relative(scoreKeywords([index.purposes], query.terms)),
-    replyOfBest: relative(bm25(query.replyTerms)),
     nameCovered: sumFrequencies(index.names, query.terms),
     intent: intentFits(index, query.intents),
-    lookup: Float32Array.from(index.lookups),
+    clause: clauseFits(index, query.clauses),
+    ...index.traits,
+    nameCoveredOfBest: relative(sumFrequencies(index.names, query.terms)).map((x)=>x*x),
     promptLength: Math.log1p(length),
     catalogSize: Math.log(count),
   };
@@ -105,10 +115,26 @@ export function companySignals(index: ToolIndex, chances: Float32Array, present:
     toolset: perTool(count, (tool) => Math.log(ofGroup(sums, tool) + 1e-4)),
     siblings: perTool(count, (tool) => Math.sqrt(others(tool))),
     toolsetShare: perTool(count, (tool) => ofGroup(sums, tool) / total),
-    toolsetSize: perTool(count, (tool) => Math.log(ofGroup(sizes, tool))),
     toolsetPresent: perTool(count, (tool) => ofGroup(presence, tool)),
     mentioned: followLinks(index.mentions, chances),
-    feedsInput: followLinks(index.inputs, chances),
     allTools: Math.log(total + 1e-4),
+  };
+}
+
+/** Evidence that the turn needs any tool at all. */
+export function needSignals(own: Signals, chances: Float32Array, { prompt }: TurnText, query: ToolQuery): Signals {
+  const best = (name: string): number => (own[name] instanceof Float32Array ? largest(own[name]) : 0);
+  return {
+    bestChance: Math.log(largest(chances) + 1e-6),
+    bestKeywords: best("keywords"),
+    bestIntent: best("intent"),
+    bestMeaning: own.bestMeaning ?? 0,
+    promptLength: own.promptLength ?? 0,
+    catalogSize: own.catalogSize ?? 0,
+    followsReply: query.replyWeight,
+    soundsLikeTalk: Number(query.soundsLikeTalk),
+    asksQuestion: Number(/^\W*(?:what|why|how|who|where|which|is|are|does)\b/i.test(prompt)),
+    isPersonal: Number(/\b(?:my|our|we|for me|i(?:'d| would)? (?:need|want|like))\b/i.test(prompt)),
+    hasIdentifier: Number(/[a-z\d][_/@.][a-z\d]|[a-z][A-Z]|[A-Z]\d|(?<!\w)['`]\w/.test(prompt)),
   };
 }

@@ -15,6 +15,7 @@ export interface CatalogTool {
 export class Catalog {
   readonly tools: CatalogTool[];
   readonly #positions: Map<string, number>;
+  readonly #totalTokens: number;
   readonly #schemas: Tool[];
   #indexed: Promise<IndexedTools> | undefined;
   #vectors: CatalogVectors | undefined;
@@ -31,12 +32,17 @@ export class Catalog {
       toolset: toolset ?? "",
       tokens: estimateTokens(schema),
     }));
+    this.#totalTokens = this.tools.reduce((sum, { tokens }) => sum + tokens, 0);
     this.#positions = new Map(this.tools.map(({ name }, position) => [name, position]));
   }
 
   /** The positions of those of the names that are here. */
   positionsOf(names: readonly string[] = []): number[] {
     return names.flatMap((name) => this.#positions.get(name) ?? []);
+  }
+
+  tokenShare(position: number): number {
+    return (this.tools[position] as CatalogTool).tokens / this.#totalTokens;
   }
 
   indexed(): Promise<IndexedTools> {

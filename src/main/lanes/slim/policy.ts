@@ -1,15 +1,13 @@
 import type { Turn } from "../../../common/slim.js";
 import type { SlimSettings } from "../../settings/slim.js";
-import type { Catalog, CatalogTool } from "./catalog.js";
+import type { ToolScores } from "../../../workers/rank/tool-scores.js";
+import type { Catalog } from "./catalog.js";
 
-/** `min_score` is the bar for a schema of this size. A larger one must be likelier to pay for itself. */
-const TYPICAL_TOKENS = 200;
-/** A turn gets tools only if its best match clears the bar this many times over. */
-const LEADER_FACTOR = 4;
-const T = (): { lf: number; al: number } =>
-  (globalThis as { T?: { lf: number; al: number } }).T ?? { lf: LEADER_FACTOR, al: 1 };
+const T = (): {lf:number;al:number;rm:number} => (globalThis as {T?: {lf:number;al:number;rm:number}}).T ?? {lf: 0.15, al: 0.25, rm: 0.5};
 /** A tool called in this share of past conversations is expected whatever the prompt says. */
 const HABIT_SHARE = 0.3;
+/** A tool this likely is added whatever it costs. */
+const CLEAR_CHANCE = 0.3;
 const USAGE_BOOST = 10;
 const JUST_CALLED_CHANCE = 0.5;
 const JUST_CALLED_COUNT = 3;
@@ -60,19 +58,31 @@ export function likeliest(chances: Float32Array, standings: Standing[], floor: n
   return found.sort((left, right) => (chances[right] as number) - (chances[left] as number));
 }
 
-/** Of `candidates`, likeliest first, those that are worth their tokens. */
+/** Each tool's chance of being needed in this turn. A turn that is most likely mere talk gives every tool none. */
+export function turnChances({ need, chances }: ToolScores): Float32Array {
+  return need < T().lf ? chances.fill(0) : chances.map((chance) => chance * Math.sqrt(need));
+}
+
+/**
+ * Of `candidates`, likeliest first, those that are worth their tokens. A schema is paid for on every later request,
+ * so a tool must be likelier the more of the catalogue it makes up, and the more of it is in context already.
+ */
 export function worthAdding(
   candidates: number[],
   chances: Float32Array,
-  tools: CatalogTool[],
-  isPresent: (tool: number) => boolean,
+  catalog: Catalog,
+  present: ReadonlySet<number>,
   { min_score, top_k }: SlimSettings,
 ): number[] {
-  if ((chances[candidates[0] ?? -1] ?? 0) < Math.min(1, T().lf * min_score)) return [];
-  const bar = (tool: number): number => min_score * Math.max(1, (tools[tool]?.tokens ?? 0) / TYPICAL_TOKENS) ** T().al;
-  return candidates
-    .filter(
-      (tool) => !isPresent(tool) && (chances[tool] as number) >= Math.min(bar(tool), Math.max(min_score, HABIT_SHARE)),
-    )
-    .slice(0, top_k);
+  let room = T().rm - [...present].reduce((sum, tool) => sum + catalog.tokenShare(tool), 0);
+  const added: number[] = [];
+  for (const tool of candidates) {
+    if (added.length === top_k) break;
+    const share = catalog.tokenShare(tool);
+    const bar = room > 0 ? Math.min(CLEAR_CHANCE, (T().al * share) / room) : CLEAR_CHANCE;
+    if (present.has(tool) || (chances[tool] as number) < Math.max(min_score, bar)) continue;
+    added.push(tool);
+    room -= share;
+  }
+  return added;
 }

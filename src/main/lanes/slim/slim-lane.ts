@@ -1,12 +1,13 @@
 import * as v from "valibot";
 import type { DecideArgs, Decision, ScoredTool, SelectArgs, Selection, Turn } from "../../../common/slim.js";
 import { validate, wholeNumber } from "../../../common/validate.js";
+import type { ToolScores } from "../../../workers/rank/tool-scores.js";
 import { resolveProfile, type SlimSettings } from "../../settings/slim.js";
 import type { Lane, LaneContext } from "../context.js";
 import type { Catalog, CatalogTool } from "./catalog.js";
 import { Catalogs } from "./catalogs.js";
 import { Delivery } from "./delivery/delivery.js";
-import { addExpectations, likeliest, type Standing, standingsOf, worthAdding } from "./policy.js";
+import { addExpectations, likeliest, type Standing, standingsOf, worthAdding, turnChances } from "./policy.js";
 import { clipPrompt, scoreInput } from "./scoring.js";
 
 const MAX_SESSIONS = 10_000;
@@ -77,16 +78,18 @@ export class SlimLane implements Lane {
     const { catalog, settings, standings } = this.#open(turn);
     const present = new Set(catalog.positionsOf([...(turn.listed ?? []), ...turn.inContext]));
     const company = [...present].filter((tool) => standings[tool] === "ranked");
-    const { chances, ranking } = await this.#score(catalog, turn, company, settings);
+    const { ranking, ...scores } = await this.#score(catalog, turn, company, settings);
+    const chances = turnChances(scores);
+    addExpectations(chances, catalog, turn);
     const candidates = likeliest(chances, standings, Math.min(NEGLIGIBLE_SCORE, settings.min_score));
 
     const isFirst = turn.listed === undefined;
-    const isPresent = (tool: number): boolean => present.has(tool) || (isFirst && standings[tool] === "always");
-    const added = worthAdding(candidates, chances, catalog.tools, isPresent, settings);
+    if (isFirst) for (const [tool, standing] of standings.entries()) if (standing === "always") present.add(tool);
+    const added = worthAdding(candidates, chances, catalog, present, settings);
     const namesWhere = (test: (tool: number) => boolean): string[] =>
       catalog.tools.filter((_, tool) => test(tool)).map(({ name }) => name);
     return {
-      listed: turn.listed ?? namesWhere((tool) => isPresent(tool) || added.includes(tool)),
+      listed: turn.listed ?? namesWhere((tool) => present.has(tool) || added.includes(tool)),
       supplied: isFirst ? [] : scored(catalog, chances, added).map(({ name }) => name),
       excluded: namesWhere((tool) => standings[tool] === "excluded"),
       scores: scored(catalog, chances, candidates.slice(0, REPORTED_SCORES)),
@@ -99,6 +102,7 @@ export class SlimLane implements Lane {
     const turn = validate(rankSchema, args);
     const { catalog, settings, standings } = this.#open(turn);
     const { chances } = await this.#score(catalog, turn, [], settings);
+    addExpectations(chances, catalog, turn);
     return scored(catalog, chances, likeliest(chances, standings, 0).slice(0, turn.limit));
   }
 
@@ -136,11 +140,10 @@ export class SlimLane implements Lane {
     turn: Turn,
     company: number[],
     settings: SlimSettings,
-  ): Promise<{ chances: Float32Array; ranking: Decision["ranking"] }> {
+  ): Promise<ToolScores & Pick<Decision, "ranking">> {
     const input = await scoreInput(catalog, turn, [...company, ...catalog.positionsOf(turn.called)], settings);
-    const chances = await this.context.pool.run("rank", "scoreTools", input, { priority: "scoring" });
-    addExpectations(chances, catalog, turn);
-    return { chances, ranking: input.vectors ? "hybrid" : "keyword" };
+    const scores = await this.context.pool.run("rank", "scoreTools", input, { priority: "scoring" });
+    return { ...scores, ranking: input.vectors ? "hybrid" : "keyword" };
   }
 }
 
