@@ -1,22 +1,30 @@
 import type { Engine } from "../../src/main/engine.js";
 import { Catalog } from "../../src/main/lanes/slim/catalog.js";
+import type { LabelledCase } from "../../src/main/lanes/slim/evaluate.js";
 import { clipPrompt, scoreInput } from "../../src/main/lanes/slim/scoring.js";
-import type { ToolIndex } from "../../src/workers/rank/tool-index.js";
-import { chancesOf, ownSignals, type ScoreInput, type Weights } from "../../src/workers/rank/tool-scores.js";
 import { buildQuery, type ToolQuery } from "../../src/workers/rank/tool-query.js";
+import { chancesOf, ownSignals, type ScoreInput, type Weights } from "../../src/workers/rank/tool-scores.js";
 import { companySignals, needSignals } from "../../src/workers/rank/tool-signals.js";
 import { type Example, fitLogistic } from "./logistic.js";
 import { isKeptAside, type ToolSet } from "./sets.js";
 
-/** Earlier turns are taken to have brought in the tools that were this likely by themselves. */
-const PRESENT_CHANCE = 0.05;
+/** A tool stays in context, so one that a later turn needs is partly right already. */
+const LATER_CREDIT = 0.2;
 
-interface Conversation {
-  index: ToolIndex;
-  turns: (Example & { input: ScoreInput; query: ToolQuery })[];
+type Ranking = "keyword" | "hybrid";
+
+interface Turn extends Example {
+  input: ScoreInput;
+  query: ToolQuery;
+  later: number[];
+  /** No turn of its conversation needs a tool. */
+  isTalk: boolean;
 }
 
-async function conversationsOf(engine: Engine, set: ToolSet, ranking: "keyword" | "hybrid"): Promise<Conversation[]> {
+const isTalk = ({ turns }: LabelledCase): boolean => turns.every(({ needs }) => needs.length === 0);
+const credit = (tools: number[], target: number) => tools.map((tool) => [tool, target] as const);
+
+async function turnsOf(engine: Engine, set: ToolSet, ranking: Ranking): Promise<Turn[]> {
   const settings = { ...engine.lanes.slim.settingsFor(), ranking };
   const catalog = new Catalog(set.tools, engine.context);
   await catalog.vectors();
@@ -24,50 +32,54 @@ async function conversationsOf(engine: Engine, set: ToolSet, ranking: "keyword" 
   const cases = set.cases.filter((each) => !isKeptAside(each));
   // Small sets count for more a turn, so that the largest does not decide.
   const weight = Math.min(2, 150 / cases.flatMap(({ turns }) => turns).length);
-  const conversations: Conversation[] = [];
-  for (const each of cases) {
-    const turns: Conversation["turns"] = [];
-    for (const { prompt, needs, previous_assistant } of each.turns) {
-      const turn = { prompt: clipPrompt(prompt), previousReply: previous_assistant ?? "" };
-      const input = await scoreInput(catalog, turn, [], settings);
+  const examples: Turn[] = [];
+  for (const [number, each] of cases.entries()) {
+    const needs = each.turns.map((turn) => turn.needs);
+    for (const [at, { prompt, previous_assistant }] of each.turns.entries()) {
+      // Callers may or may not know the earlier calls, so half of the conversations have them.
+      const called = number % 2 === 0 ? needs.slice(0, at).flat() : [];
+      const turn = { prompt: clipPrompt(prompt), previousReply: previous_assistant ?? "", called };
+      const input = await scoreInput(catalog, turn, settings);
       const query = buildQuery(input.index, input);
-      if (query.isPleasantry) continue;
-      const needed = new Set(catalog.positionsOf(needs));
-      turns.push({ input, query, signals: ownSignals(input, query), count: set.tools.length, needed, weight });
+      const signals = ownSignals(input, query);
+      if (!signals) continue;
+      const targets = new Map(credit(catalog.positionsOf(needs[at]), 1));
+      const later = catalog.positionsOf(needs.slice(at + 1).flat());
+      examples.push({ input, query, signals, count: set.tools.length, targets, later, weight, isTalk: isTalk(each) });
     }
-    conversations.push({ index: (await catalog.indexed()).index, turns });
   }
-  return conversations;
+  return examples;
+}
+
+/** Talk goes with every catalogue. Otherwise one catalogue's size would stand for needing no tool. */
+function withTalk(sets: ToolSet[]): ToolSet[] {
+  const cases = sets.filter(({ cases }) => cases.every(isTalk)).flatMap((set) => set.cases);
+  return sets.filter((set) => !set.cases.every(isTalk)).flatMap((set) => [set, { ...set, cases }]);
 }
 
 /** Fits the three regressions of one ranking to the tuning halves. */
 export async function fitWeights(
   engine: Engine,
   sets: ToolSet[],
-  ranking: "keyword" | "hybrid",
+  ranking: Ranking,
 ): Promise<Record<"alone" | "together" | "need", Weights>> {
-  // Prompts that need no tool go with every catalogue, or else one catalogue's size would stand for "no tool".
-  const toolFree = sets.filter(({ cases }) => cases.every(({ turns }) => turns.every(({ needs }) => needs.length === 0)));
-  const withTools = sets.filter((set) => !toolFree.includes(set));
-  const crossed = withTools.flatMap((set) => toolFree.map(({ cases }) => ({ ...set, cases })));
-  const conversations: Conversation[] = [];
-  for (const set of [...withTools, ...crossed]) conversations.push(...(await conversationsOf(engine, set, ranking)));
-
-  const needsTool = ({ needed }: Example): boolean => needed.size > 0;
-  const alone = fitLogistic(conversations.flatMap(({ turns }) => turns).filter(needsTool));
-  const together: Example[] = [];
-  const need: Example[] = [];
-  for (const { index, turns } of conversations) {
-    const present = new Set<number>();
-    for (const turn of turns) {
-      const chances = chancesOf(turn.signals, alone, turn.count);
-      if (needsTool(turn)) together.push({ ...turn, later: new Set(turns.slice(turns.indexOf(turn) + 1).flatMap(t=>[...t.needed])), signals: companySignals(index, chances, [...present]) });
-      for (const [tool, chance] of chances.entries()) if (chance > PRESENT_CHANCE) present.add(tool);
-      // A turn that calls nothing in the middle of a task is no example of mere talk.
-      if (!needsTool(turn) && turns.some(needsTool)) continue;
-      const signals = needSignals(turn.signals, chances, turn.input, turn.query);
-      need.push({ signals, count: 1, needed: new Set(needsTool(turn) ? [0] : []), weight: turn.weight });
-    }
-  }
+  const turns: Turn[] = [];
+  for (const set of withTalk(sets)) turns.push(...(await turnsOf(engine, set, ranking)));
+  const toolTurns = turns.filter(({ targets }) => targets.size > 0);
+  const alone = fitLogistic(toolTurns);
+  const chances = ({ signals, count }: Turn): Float32Array => chancesOf(signals, alone, count);
+  const together = toolTurns.map((turn) => ({
+    ...turn,
+    signals: companySignals(turn.input.index, chances(turn), turn.input.called),
+    targets: new Map([...credit(turn.later, LATER_CREDIT), ...turn.targets]),
+  }));
+  const need = [...toolTurns.filter(({ query }) => !query.acceptsOffer), ...turns.filter((turn) => turn.isTalk)].map(
+    (turn) => ({
+      signals: needSignals(turn.signals, chances(turn), turn.input, turn.query),
+      count: 1,
+      targets: new Map([[0, Number(!turn.isTalk)]]),
+      weight: turn.weight,
+    }),
+  );
   return { alone, together: fitLogistic(together), need: fitLogistic(need) };
 }

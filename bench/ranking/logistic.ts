@@ -8,8 +8,8 @@ const RIDGE = 0.3;
 export interface Example {
   signals: Signals;
   count: number;
-  needed: Set<number>;
-  later?: Set<number>;
+  /** From 0 to 1. A tool that is absent has 0. */
+  targets: Map<number, number>;
   weight: number;
 }
 
@@ -26,13 +26,13 @@ function solve(rows: Float64Array[]): number[] {
 
 /** Logistic regression with a ridge penalty, by Newton's method. */
 export function fitLogistic(examples: Example[]): Weights {
-  const names = ["bias", ...Object.keys(examples[0]?.signals ?? {})].filter(n=>!process.env.DROP?.split(",").includes(n));
+  const names = ["bias", ...Object.keys(examples[0]?.signals ?? {})];
   const size = names.length;
   const inputs = new Float64Array(size);
   let weights = names.map(() => 0);
   for (let step = 0; step < NEWTON_STEPS; step++) {
     const rows = weights.map((weight, at) => new Float64Array(size + 1).with(at, RIDGE).with(size, -RIDGE * weight));
-    for (const { signals, count, needed, later, weight } of examples) {
+    for (const { signals, count, targets, weight } of examples) {
       const columns = names.map((name) => signals[name] ?? 1);
       for (let tool = 0; tool < count; tool++) {
         let sum = 0;
@@ -44,7 +44,7 @@ export function fitLogistic(examples: Example[]): Weights {
         const chance = 1 / (1 + Math.exp(-sum));
         for (let at = 0; at < size; at++) {
           const [row, scaled] = [rows[at] as Float64Array, weight * (inputs[at] as number)];
-          (row[size] as number) += scaled * ((needed.has(tool) ? 1 : later?.has(tool) ? Number(process.env.FUT ?? 0.2) : 0) - chance);
+          (row[size] as number) += scaled * ((targets.get(tool) ?? 0) - chance);
           const curvature = scaled * chance * (1 - chance);
           for (let other = 0; other < size; other++) (row[other] as number) += curvature * (inputs[other] as number);
         }

@@ -42,6 +42,11 @@ export async function hermesSet(): Promise<ToolSet> {
   }
 }
 
+/** Short small talk and general knowledge, to go with any catalogue. */
+export function talkSet(tools: Tool[]): ToolSet {
+  return { name: "talk", tools, cases: readCases(join(packageRoot, "bench/data/talk-prompts.jsonl")) };
+}
+
 /** The sets in `DATA/tools`, each a folder with catalog.json and cases.jsonl. */
 export function publicSets(data: string | undefined): ToolSet[] {
   if (data === undefined) return [];

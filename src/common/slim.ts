@@ -61,6 +61,11 @@ export interface Decision extends Selection {
 
 const CHARACTERS_PER_TOKEN = 4;
 
-export function estimateTokens(schema: unknown): number {
-  return Math.ceil(JSON.stringify(schema).length / CHARACTERS_PER_TOKEN);
+export function tokensIn(characters: number): number {
+  return Math.ceil(characters / CHARACTERS_PER_TOKEN);
+}
+
+/** A tool's size in a request, which never holds its toolset. */
+export function estimateTokens(schema: object): number {
+  return tokensIn(JSON.stringify({ ...schema, toolset: undefined }).length);
 }

@@ -87,11 +87,12 @@ export const INTENTS: readonly Intent[] = [
 
 /** Words that accept an offer or ask for more, and so say nothing by themselves. */
 export const ASSENT = `yes yeah yep yup sure ok okay alright fine go ahead proceed continue confirm sounds good great perfect
-  another again more one same first second last option let lets si sí oui ja sim да давай 好的 是的 可以 はい 네 हाँ نعم`;
+  another again more one same first second last option let lets si sí oui ja sim да давай 好的 是的 可以 行 はい 네 हाँ نعم`;
 
 /** A message made only of these asks for nothing. */
 export const PLEASANTRIES = `hi hello hey hiya yo morning afternoon evening night thanks thank thx ty cheers much lot bye
-  goodbye later see lol haha ping no nope never mind all now nice cool awesome hola gracias bonjour salut merci beaucoup
+  goodbye later see lol haha ping no nope never mind all now nice cool awesome wow hmm interesting sorry welcome got+it makes+sense
+  good+job well+done meet+you a+great+day a+great+weekend a+good+day no+worries no+problem how+are+you love+you hola gracias bonjour salut merci beaucoup
   hallo danke olá obrigado ciao grazie привет спасибо 你好 谢谢 こんにちは ありがとう 안녕하세요 감사합니다 नमस्ते धन्यवाद مرحبا شكرا`;
 
 /** Words that any request may hold. A small catalogue makes them look rare. */
@@ -103,5 +104,5 @@ export const WEAK_WORDS = `tell give make show want need like know help use usin
 /** Cues for what a model answers by itself. */
 export const CONVERSATION = `explain why joke poem haiku story essay riddle rhyme translate rephrase paraphrase rewrite
   opinion advice tips ideas brainstorm suggestions pros+and+cons difference+between meaning mean define definition
-  capital+of who+wrote who+was who+invented who+are+you how+are+you how+do+i how+can how+to how+does how+would should+i
+  capital+of who+wrote who+was who+invented who+are+you tell+me+about how+do+i how+can how+to how+does how+would should+i
   do+you+think what+would what+if sentence paragraph grammar synonym example+of fun+fact i+feel feeling`;

@@ -8,6 +8,8 @@ const NEAR_MISS_WEIGHT = 0.6;
 const WEAK_WEIGHT = 0.3;
 const MAX_CLAUSES = 12;
 const CLAUSE_END = /[.!?;:,]\s|[。！？；，\n]|\b(?:and|then)\b/;
+const SAYS_YES = /\b(?:yes|yeah|yep|go ahead|proceed|do (?:it|that))\b|^\W*(?:sure|please)\W*(?:$|thank|do)/i;
+const NUMBER = /^\d+$/;
 const MAX_CORRECTIONS = 32;
 /** A prompt of this many words or fewer means whatever the reply before it offered. */
 const VAGUE_WORDS = 1.5;
@@ -25,18 +27,18 @@ export interface ToolQuery {
   intents: { terms: Terms; strength: number }[];
   /** The parts of a prompt that asks for several things. */
   clauses: Terms[];
-  replyTerms: Terms;
+  acceptsOffer: boolean;
   soundsLikeTalk: boolean;
   /** From 0 to 1. */
   replyWeight: number;
-  isPleasantry: boolean;
+  asksForNothing: boolean;
 }
 
 /** Keeps stop words, so that a phrase such as "from now on" can be found. */
 const phraseOf = (text: string): string => ` ${tokenize(text, { keepStopWords: true }).join(" ")} `;
 
 const assent = new Set(tokenize(ASSENT));
-const pleasantries = new Set(tokenize(PLEASANTRIES));
+const pleasantries = PLEASANTRIES.split(/\s+/).map((words) => ({ phrase: phraseOf(words), terms: tokenize(words) }));
 const weakWords = new Set(tokenize(WEAK_WORDS));
 const talkCues = CONVERSATION.split(/\s+/).map(phraseOf);
 const intents = INTENTS.map(({ means, cues, pattern }) => ({
@@ -50,7 +52,7 @@ function hintsOf(text: string, phrase: string): boolean[] {
 }
 
 function weighted(text: string): Terms {
-  return new Map(tokenize(text).map((term) => [term, weakWords.has(term) ? WEAK_WEIGHT : 1]));
+  return new Map(tokenize(text).map((term) => [term, weakWords.has(term) || NUMBER.test(term) ? WEAK_WEIGHT : 1]));
 }
 
 /** Each term counts once, with its aliases, and with the likely spelling of one that no tool has. */
@@ -67,15 +69,19 @@ function termsOf(text: string, phrase: string, index: ToolIndex, aliases: string
 }
 
 export function buildQuery(index: ToolIndex, { prompt, reply, aliases }: TurnText): ToolQuery {
-  const words = tokenize(prompt).filter((term) => !assent.has(term) && !/^\d+$/.test(term));
-  const ownWords = words.filter((term) => !pleasantries.has(term));
-  const accepts = tokenize(prompt).length > words.length && /\b(?:yes|yeah|yep|sure|go|do it|please)\b/i.test(prompt);
-  const replyWeight = reply ? Math.min(1, VAGUE_WORDS / ownWords.length) : 0;
-
   const [promptPhrase, replyPhrase] = [phraseOf(prompt), phraseOf(reply)];
+  const courtesies = pleasantries.filter(({ phrase }) => promptPhrase.includes(phrase));
+  const courteous = new Set(courtesies.flatMap(({ terms }) => terms));
+  const words = tokenize(prompt).filter((term) => !assent.has(term) && !courteous.has(term) && !NUMBER.test(term));
+  const ownWords = words.length;
+  const soundsLikeTalk = talkCues.some((cue) => promptPhrase.includes(cue));
+  const isCourtesy = ownWords === 0 && (courtesies.length > 0 || soundsLikeTalk) && !SAYS_YES.test(prompt);
+  const replyWeight = reply ? Math.min(1, VAGUE_WORDS / ownWords) : 0;
+
   const terms = termsOf(prompt, promptPhrase, index, aliases);
-  const replyTerms = termsOf(reply, replyPhrase, index, aliases);
-  for (const [term, weight] of replyTerms) terms.set(term, Math.max(terms.get(term) ?? 0, weight * replyWeight));
+  for (const [term, weight] of termsOf(reply, replyPhrase, index, aliases)) {
+    terms.set(term, Math.max(terms.get(term) ?? 0, weight * replyWeight));
+  }
   const [promptHints, replyHints] = [hintsOf(prompt, promptPhrase), hintsOf(reply, replyPhrase)];
   return {
     terms,
@@ -83,9 +89,9 @@ export function buildQuery(index: ToolIndex, { prompt, reply, aliases }: TurnTex
       .map((intent, at) => ({ terms: intent.terms, strength: promptHints[at] ? 1 : replyHints[at] ? replyWeight : 0 }))
       .filter(({ strength }) => strength > 0),
     clauses: prompt.split(CLAUSE_END, MAX_CLAUSES).map(weighted),
-    replyTerms,
-    soundsLikeTalk: talkCues.some((cue) => promptPhrase.includes(cue)),
     replyWeight,
-    isPleasantry: ownWords.length === 0 && (!reply || (words.length > 0 && !accepts)),
+    acceptsOffer: reply !== "" && (ownWords === 0 || SAYS_YES.test(prompt)),
+    soundsLikeTalk,
+    asksForNothing: isCourtesy || (ownWords === 0 && !reply),
   };
 }

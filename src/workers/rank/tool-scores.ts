@@ -1,6 +1,14 @@
 import type { ToolIndex } from "./tool-index.js";
 import { buildQuery, type ToolQuery, type TurnText } from "./tool-query.js";
-import { companySignals, keywordSignals, needSignals, type Signals, type TurnVectors, vectorSignals } from "./tool-signals.js";
+import {
+  companySignals,
+  hasMatch,
+  keywordSignals,
+  needSignals,
+  type Signals,
+  type TurnVectors,
+  vectorSignals,
+} from "./tool-signals.js";
 import { TOOL_WEIGHTS } from "./tool-weights.js";
 
 export type Weights = Record<string, number>;
@@ -8,8 +16,8 @@ export type Weights = Record<string, number>;
 export interface ScoreInput extends TurnText {
   index: ToolIndex;
   vectors?: TurnVectors;
-  /** Tools that the conversation has called or been given by rank. */
-  present: number[];
+  /** The conversation's latest calls. */
+  called: number[];
 }
 
 export interface ToolScores {
@@ -32,20 +40,23 @@ export function chancesOf(signals: Signals, weights: Weights, count: number): Fl
   return sums;
 }
 
-export function ownSignals({ index, vectors }: ScoreInput, query: ToolQuery): Signals {
-  return { ...keywordSignals(index, query), ...(vectors && vectorSignals(vectors, query.replyWeight)) };
+/** Undefined for a turn that asks for nothing, or that nothing matches. */
+export function ownSignals({ index, vectors }: ScoreInput, query: ToolQuery): Signals | undefined {
+  if (query.asksForNothing) return undefined;
+  const signals = { ...keywordSignals(index, query), ...(vectors && vectorSignals(vectors, query.replyWeight)) };
+  return hasMatch(signals) ? signals : undefined;
 }
 
 /** Scores each tool by itself, then in the company of the others. */
 export function scoreTools(input: ScoreInput): ToolScores {
   const count = input.index.groups.length;
   const query = buildQuery(input.index, input);
-  if (query.isPleasantry) return { need: 0, chances: new Float32Array(count) };
-  const weights = TOOL_WEIGHTS[input.vectors ? "hybrid" : "keyword"];
   const own = ownSignals(input, query);
+  if (!own) return { need: 0, chances: new Float32Array(count) };
+  const weights = TOOL_WEIGHTS[input.vectors ? "hybrid" : "keyword"];
   const alone = chancesOf(own, weights.alone, count);
   return {
-    need: chancesOf(needSignals(own, alone, input, query), weights.need, 1)[0] as number,
-    chances: chancesOf(companySignals(input.index, alone, input.present), weights.together, count),
+    need: query.acceptsOffer ? 1 : (chancesOf(needSignals(own, alone, input, query), weights.need, 1)[0] as number),
+    chances: chancesOf(companySignals(input.index, alone, input.called), weights.together, count),
   };
 }

@@ -4,6 +4,10 @@ import type { ToolIndex } from "./tool-index.js";
 import type { ToolQuery, TurnText } from "./tool-query.js";
 import { scoreVectors } from "./vectors.js";
 
+const NOISE_COSINE = 0.2;
+/** A tool that was called lately counts as a fair match, which lifts the tools that go with it. */
+const CALLED_CHANCE = 0.03;
+
 /** Evidence that tools are needed: a value for each tool, or one for the whole turn. */
 export type Signals = Record<string, Float32Array | number>;
 
@@ -57,19 +61,20 @@ function clauseFits({ purposes }: ToolIndex, clauses: Terms[]): Float32Array {
 export function keywordSignals(index: ToolIndex, query: ToolQuery): Signals {
   const count = index.groups.length;
   const rarest = inverseFrequency(1, count);
-  const bm25 = (terms: Terms): Float32Array => scoreKeywords([index.text], terms, { k1: 1.6, b: 0.6 });
-  const scores = bm25(query.terms);
+  const scores = scoreKeywords([index.text], query.terms, { k1: 1.6, b: 0.6 });
+  const nameCovered = sumFrequencies(index.names, query.terms);
+  const bestName = largest(nameCovered) || 1;
   let length = 0;
   for (const weight of query.terms.values()) length += weight;
   return {
     keywords: perTool(count, (tool) => Math.log1p((scores[tool] as number) / rarest)),
     keywordsOfBest: relative(scores),
     purposeOfBest: relative(scoreKeywords([index.purposes], query.terms)),
-    nameCovered: sumFrequencies(index.names, query.terms),
+    nameCovered,
     intent: intentFits(index, query.intents),
     clause: clauseFits(index, query.clauses),
     ...index.traits,
-    nameCoveredOfBest: relative(sumFrequencies(index.names, query.terms)).map((x)=>x*x),
+    nameCoveredOfBest: perTool(count, (tool) => ((nameCovered[tool] as number) / bestName) ** 2),
     promptLength: Math.log1p(length),
     catalogSize: Math.log(count),
   };
@@ -86,36 +91,34 @@ export function vectorSignals({ matrix, prompt, reply }: TurnVectors, replyWeigh
   return { summary, details, meaningOfBest: relative(best), bestMeaning: largest(best) };
 }
 
-/** The chance of the likeliest tool that leads to each tool. */
+/** For each tool, the root of the chance of the likeliest tool that leads to it. */
 function followLinks(pairs: Uint32Array, chances: Float32Array): Float32Array {
   const reached = new Float32Array(chances.length);
   for (let pair = 0; pair < pairs.length; pair += 2) {
     const target = pairs[pair + 1] as number;
-    reached[target] = Math.max(reached[target] as number, chances[pairs[pair] as number] as number);
+    reached[target] = Math.max(reached[target] as number, Math.sqrt(chances[pairs[pair] as number] as number));
   }
-  return reached.map(Math.sqrt);
+  return reached;
 }
 
-/** Tools go together: given each tool's chance by itself, what its toolset and the conversation so far add. */
-export function companySignals(index: ToolIndex, chances: Float32Array, present: number[]): Signals {
+/** Tools go together: given each tool's chance by itself, what its toolset and the earlier calls add. */
+export function companySignals(index: ToolIndex, alone: Float32Array, called: number[]): Signals {
   const { groups } = index;
   const count = groups.length;
-  const [sizes, sums, presence] = [new Float32Array(count), new Float32Array(count), new Float32Array(count)];
+  const sums = new Float32Array(count);
+  const chances = alone.slice();
+  for (const tool of called) chances[tool] = Math.max(chances[tool] as number, CALLED_CHANCE);
   let total = 0;
   for (let tool = 0; tool < count; tool++) {
-    (sizes[groups[tool] as number] as number)++;
     (sums[groups[tool] as number] as number) += chances[tool] as number;
     total += chances[tool] as number;
   }
-  for (const tool of present) (presence[groups[tool] as number] as number) += 1 / present.length;
-  const ofGroup = (values: Float32Array, tool: number): number => values[groups[tool] as number] as number;
-  const others = (tool: number): number => Math.max(0, ofGroup(sums, tool) - (chances[tool] as number));
+  const ofGroup = (tool: number): number => sums[groups[tool] as number] as number;
   return {
     alone: perTool(count, (tool) => Math.log((chances[tool] as number) + 1e-6)),
-    toolset: perTool(count, (tool) => Math.log(ofGroup(sums, tool) + 1e-4)),
-    siblings: perTool(count, (tool) => Math.sqrt(others(tool))),
-    toolsetShare: perTool(count, (tool) => ofGroup(sums, tool) / total),
-    toolsetPresent: perTool(count, (tool) => ofGroup(presence, tool)),
+    toolset: perTool(count, (tool) => Math.log(ofGroup(tool) + 1e-4)),
+    toolsetShare: perTool(count, (tool) => ofGroup(tool) / total),
+    rivals: perTool(count, (tool) => Math.sqrt(Math.max(0, ofGroup(tool) - (chances[tool] as number)))),
     mentioned: followLinks(index.mentions, chances),
     allTools: Math.log(total + 1e-4),
   };
@@ -123,18 +126,22 @@ export function companySignals(index: ToolIndex, chances: Float32Array, present:
 
 /** Evidence that the turn needs any tool at all. */
 export function needSignals(own: Signals, chances: Float32Array, { prompt }: TurnText, query: ToolQuery): Signals {
-  const best = (name: string): number => (own[name] instanceof Float32Array ? largest(own[name]) : 0);
   return {
     bestChance: Math.log(largest(chances) + 1e-6),
-    bestKeywords: best("keywords"),
-    bestIntent: best("intent"),
+    bestKeywords: largest(own.keywords as Float32Array),
+    bestClause: largest(own.clause as Float32Array),
+    bestIntent: largest(own.intent as Float32Array),
     bestMeaning: own.bestMeaning ?? 0,
     promptLength: own.promptLength ?? 0,
     catalogSize: own.catalogSize ?? 0,
-    followsReply: query.replyWeight,
     soundsLikeTalk: Number(query.soundsLikeTalk),
-    asksQuestion: Number(/^\W*(?:what|why|how|who|where|which|is|are|does)\b/i.test(prompt)),
+    asksQuestion: Number(/^\W*(?:what|why|how|who|when|where|which|is|are|does)\b/i.test(prompt)),
     isPersonal: Number(/\b(?:my|our|we|for me|i(?:'d| would)? (?:need|want|like))\b/i.test(prompt)),
     hasIdentifier: Number(/[a-z\d][_/@.][a-z\d]|[a-z][A-Z]|[A-Z]\d|(?<!\w)['`]\w/.test(prompt)),
   };
+}
+
+/** Whether anything in the catalogue matches at all. Scores relative to the best would otherwise rank pure noise. */
+export function hasMatch({ keywords, intent, bestMeaning = 0 }: Signals): boolean {
+  return largest(keywords as Float32Array) + largest(intent as Float32Array) > 0 || Number(bestMeaning) > NOISE_COSINE;
 }

@@ -27,9 +27,9 @@ export class Catalog {
     private readonly context: LaneContext,
   ) {
     this.#schemas = schemas;
-    this.tools = schemas.map(({ toolset, ...schema }) => ({
+    this.tools = schemas.map((schema) => ({
       name: schema.function.name,
-      toolset: toolset ?? "",
+      toolset: schema.toolset ?? "",
       tokens: estimateTokens(schema),
     }));
     this.#totalTokens = this.tools.reduce((sum, { tokens }) => sum + tokens, 0);

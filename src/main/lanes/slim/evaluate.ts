@@ -37,7 +37,7 @@ export async function evaluate(
   tools: Tool[],
   cases: LabelledCase[],
 ): Promise<Evaluation> {
-  const sizes = new Map(tools.map(({ toolset: _, ...schema }) => [schema.function.name, estimateTokens(schema)]));
+  const sizes = new Map(tools.map((schema) => [schema.function.name, estimateTokens(schema)]));
   const tokensOf = (names: Iterable<string>): number =>
     [...names].reduce((sum, name) => sum + (sizes.get(name) ?? 0), 0);
   const misses: Miss[] = [];

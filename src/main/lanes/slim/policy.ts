@@ -1,13 +1,16 @@
 import type { Turn } from "../../../common/slim.js";
-import type { SlimSettings } from "../../settings/slim.js";
 import type { ToolScores } from "../../../workers/rank/tool-scores.js";
+import type { SlimSettings } from "../../settings/slim.js";
 import type { Catalog } from "./catalog.js";
 
-const T = (): {lf:number;al:number;rm:number} => (globalThis as {T?: {lf:number;al:number;rm:number}}).T ?? {lf: 0.15, al: 0.25, rm: 0.5};
+/** A turn less likely than this to need a tool gets none. */
+const MIN_NEED = 0.1;
+/** Slimming aims to keep the schemas in context under this share of the catalogue. */
+const BUDGET_SHARE = 0.5;
+/** The chance that a tool would need if it took all the room left in that budget. */
+const FULL_PRICE = 0.3;
 /** A tool called in this share of past conversations is expected whatever the prompt says. */
 const HABIT_SHARE = 0.3;
-/** A tool this likely is added whatever it costs. */
-const CLEAR_CHANCE = 0.3;
 const USAGE_BOOST = 10;
 const JUST_CALLED_CHANCE = 0.5;
 const JUST_CALLED_COUNT = 3;
@@ -60,7 +63,7 @@ export function likeliest(chances: Float32Array, standings: Standing[], floor: n
 
 /** Each tool's chance of being needed in this turn. A turn that is most likely mere talk gives every tool none. */
 export function turnChances({ need, chances }: ToolScores): Float32Array {
-  return need < T().lf ? chances.fill(0) : chances.map((chance) => chance * Math.sqrt(need));
+  return need < MIN_NEED ? chances.fill(0) : chances.map((chance) => chance * need);
 }
 
 /**
@@ -74,12 +77,12 @@ export function worthAdding(
   present: ReadonlySet<number>,
   { min_score, top_k }: SlimSettings,
 ): number[] {
-  let room = T().rm - [...present].reduce((sum, tool) => sum + catalog.tokenShare(tool), 0);
+  let room = BUDGET_SHARE - [...present].reduce((sum, tool) => sum + catalog.tokenShare(tool), 0);
   const added: number[] = [];
   for (const tool of candidates) {
     if (added.length === top_k) break;
     const share = catalog.tokenShare(tool);
-    const bar = room > 0 ? Math.min(CLEAR_CHANCE, (T().al * share) / room) : CLEAR_CHANCE;
+    const bar = (FULL_PRICE * share) / Math.max(room, share);
     if (present.has(tool) || (chances[tool] as number) < Math.max(min_score, bar)) continue;
     added.push(tool);
     room -= share;

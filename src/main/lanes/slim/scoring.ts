@@ -5,6 +5,7 @@ import type { SlimSettings } from "../../settings/slim.js";
 import type { Catalog } from "./catalog.js";
 
 const PROMPT_CHARACTERS = 4000;
+const RECENT_CALLS = 4;
 const REPLY_CHARACTERS = 600;
 /** A reply is embedded only after a prompt this short, which both needs it and leaves the time for it. */
 const SHORT_PROMPT_CHARACTERS = 100;
@@ -33,8 +34,7 @@ async function embedTurn(catalog: Catalog, prompt: string, reply: string): Promi
 /** All that the pool needs to score a turn. It has no vectors unless the model is ready and answers. */
 export async function scoreInput(
   catalog: Catalog,
-  { prompt, previousReply = "" }: Pick<Turn, "prompt" | "previousReply">,
-  present: number[],
+  { prompt, previousReply = "", called }: Omit<Turn, "tools">,
   settings: SlimSettings,
 ): Promise<ScoreInput> {
   // An offer or a question closes a reply.
@@ -42,5 +42,5 @@ export async function scoreInput(
   const { index } = await catalog.indexed();
   const vectors = settings.ranking === "hybrid" ? await embedTurn(catalog, prompt, reply) : undefined;
   const aliases = Object.entries(settings.aliases).map(([word, others]) => [word, ...others]);
-  return { index, vectors, prompt, reply, aliases, present };
+  return { index, vectors, prompt, reply, aliases, called: catalog.positionsOf(called?.slice(-RECENT_CALLS)) };
 }

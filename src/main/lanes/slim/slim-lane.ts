@@ -7,7 +7,7 @@ import type { Lane, LaneContext } from "../context.js";
 import type { Catalog, CatalogTool } from "./catalog.js";
 import { Catalogs } from "./catalogs.js";
 import { Delivery } from "./delivery/delivery.js";
-import { addExpectations, likeliest, type Standing, standingsOf, worthAdding, turnChances } from "./policy.js";
+import { addExpectations, likeliest, type Standing, standingsOf, turnChances, worthAdding } from "./policy.js";
 import { clipPrompt, scoreInput } from "./scoring.js";
 
 const MAX_SESSIONS = 10_000;
@@ -77,8 +77,7 @@ export class SlimLane implements Lane {
     const turn = validate(decideSchema, args);
     const { catalog, settings, standings } = this.#open(turn);
     const present = new Set(catalog.positionsOf([...(turn.listed ?? []), ...turn.inContext]));
-    const company = [...present].filter((tool) => standings[tool] === "ranked");
-    const { ranking, ...scores } = await this.#score(catalog, turn, company, settings);
+    const { ranking, ...scores } = await this.#score(catalog, turn, settings);
     const chances = turnChances(scores);
     addExpectations(chances, catalog, turn);
     const candidates = likeliest(chances, standings, Math.min(NEGLIGIBLE_SCORE, settings.min_score));
@@ -101,7 +100,7 @@ export class SlimLane implements Lane {
   async rank(args: Turn & { limit?: number }): Promise<ScoredTool[]> {
     const turn = validate(rankSchema, args);
     const { catalog, settings, standings } = this.#open(turn);
-    const { chances } = await this.#score(catalog, turn, [], settings);
+    const { chances } = await this.#score(catalog, turn, settings);
     addExpectations(chances, catalog, turn);
     return scored(catalog, chances, likeliest(chances, standings, 0).slice(0, turn.limit));
   }
@@ -135,13 +134,8 @@ export class SlimLane implements Lane {
     return { catalog, settings, standings: standingsOf(catalog, settings) };
   }
 
-  async #score(
-    catalog: Catalog,
-    turn: Turn,
-    company: number[],
-    settings: SlimSettings,
-  ): Promise<ToolScores & Pick<Decision, "ranking">> {
-    const input = await scoreInput(catalog, turn, [...company, ...catalog.positionsOf(turn.called)], settings);
+  async #score(catalog: Catalog, turn: Turn, settings: SlimSettings): Promise<ToolScores & Pick<Decision, "ranking">> {
+    const input = await scoreInput(catalog, turn, settings);
     const scores = await this.context.pool.run("rank", "scoreTools", input, { priority: "scoring" });
     return { ...scores, ranking: input.vectors ? "hybrid" : "keyword" };
   }
