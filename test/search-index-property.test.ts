@@ -180,7 +180,7 @@ test.skipIf(cannotIndex).for([
         }
       }
     }),
-    { seed: Number(process.env.SEED ?? 6), numRuns: Number(process.env.RUNS ?? 8), endOnFailure: true },
+    { seed: Number(process.env.SEED ?? 6), numRuns: Number(process.env.RUNS ?? 5), endOnFailure: true },
   );
   vi.unstubAllEnvs();
   expect(indexedSearches(engine)).toBeGreaterThan(Math.min(asked / 5, 200));

@@ -13,6 +13,7 @@ export interface Listing {
   names: Uint8Array;
   nameStarts: Uint32Array;
   kinds: Uint8Array;
+  parents: Int32Array;
   /** Size, times and inode from just before a file was filtered or a folder was read. */
   stamps: Float64Array;
   /** For a folder, a hash of its entries' names and types. */

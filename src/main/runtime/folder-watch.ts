@@ -4,6 +4,8 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 
 const FOLDERS_PER_TURN = 128;
 
+type Listener = (path: string, inPlace: boolean) => void;
+
 function inotifyLimit(name: string): number {
   return Number(readFileSync(`/proc/sys/fs/inotify/${name}`, "latin1"));
 }
@@ -25,14 +27,16 @@ export class FolderWatch {
   static #eventsLeft = 0;
 
   readonly #watchers = new Map<string, FSWatcher>();
+  #onEvent: Listener | undefined;
   #epoch = 0;
   complete = false;
 
-  /** `onEvent` gets a path, and whether only that file's content or attributes changed. */
-  constructor(private readonly onEvent: (path: string, inPlace: boolean) => void) {}
-
-  /** Watches just `folders`, if that keeps this thread within a quarter of the user's watches. */
-  async cover(folders: string[]): Promise<void> {
+  /**
+   * Watches just `folders`. Gives false if that would take this thread past a quarter of the user's watches, or
+   * the system refuses one. `onEvent` gets a path, and whether only its content or attributes changed.
+   */
+  async cover(folders: string[], onEvent: Listener): Promise<boolean> {
+    this.#onEvent = onEvent;
     const epoch = ++this.#epoch;
     this.complete = false;
     try {
@@ -42,10 +46,10 @@ export class FolderWatch {
       if ([...this.#watchers.keys()].some((folder) => !wanted.has(folder))) this.#closeWatchers();
       const added = folders.filter((folder) => !this.#watchers.has(folder));
       const inUse = [...FolderWatch.#all].reduce((sum, other) => sum + other.#watchers.size, 0);
-      if (inUse + added.length > inotifyLimit("max_user_watches") / 4) return this.close();
+      if (inUse + added.length > inotifyLimit("max_user_watches") / 4) throw new Error("Too many folders");
       for (const [position, folder] of added.entries()) {
         if (position % FOLDERS_PER_TURN === 0) await watchBarrier();
-        if (epoch !== this.#epoch) return;
+        if (epoch !== this.#epoch) return true;
         const watcher = watch(folder, { persistent: false }, (type, name) => this.#hear(folder, type, name));
         this.#watchers.set(
           folder,
@@ -53,9 +57,10 @@ export class FolderWatch {
         );
       }
       this.complete = true;
+      return true;
     } catch {
-      // A folder has gone, or the system has no watch to spare.
       this.close();
+      return false;
     }
   }
 
@@ -78,7 +83,7 @@ export class FolderWatch {
     const path = join(folder, name ?? "");
     // A watcher stays with its folder's inode, so one that was moved or made anew is no longer covered.
     if (type === "rename" && (this.#watchers.has(path) || name === basename(folder))) this.close();
-    this.onEvent(path, type === "change");
+    this.#onEvent?.(path, type === "change");
     FolderWatch.#spend(1);
   }
 

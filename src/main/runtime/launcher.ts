@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { Socket } from "node:net";
 import type { Readable } from "node:stream";
+import { TalariaError } from "../../common/errors.js";
 
 const STATUS_DIGITS = 3;
 const STOP_GRACE_MS = 500;
@@ -30,7 +31,7 @@ function quote(word: string): string {
 export class Launcher {
   static #dash: boolean | undefined;
   readonly #shell: ChildProcessWithoutNullStreams;
-  readonly #mark = `\x01${randomUUID()}`;
+  readonly #mark = randomUUID();
   #job: Job | undefined;
   #openStreams = 0;
   #grace: NodeJS.Timeout | undefined;
@@ -44,7 +45,9 @@ export class Launcher {
 
   constructor(env: NodeJS.ProcessEnv) {
     this.#shell = spawn(Launcher.#dash ? "/bin/dash" : "/bin/sh", [], { env, cwd: "/", detached: true });
-    this.#shell.on("error", () => this.kill()).on("exit", () => this.kill());
+    // A failed spawn has no pid, and may have no streams.
+    this.#shell.on("error", () => undefined).on("exit", () => this.kill());
+    if (!this.#shell.pid) throw new TalariaError("io_error", "The system would not start another process");
     const { stdin, stdout, stderr } = this.#shell;
     stdin.on("error", () => this.kill());
     this.#follow(stdout, (bytes) => this.#job?.onOutput(bytes));
@@ -57,7 +60,7 @@ export class Launcher {
   start(job: Job): void {
     this.#job = job;
     this.#openStreams = 2;
-    const end = `printf '${this.#mark}%0${STATUS_DIGITS}d' $s`;
+    const end = `printf '\\001${this.#mark}%0${STATUS_DIGITS}d' $s`;
     const run = `cd -P ${quote(job.cwd)} && ${job.command.map(quote).join(" ")} </dev/null`;
     this.#shell.stdin.write(`${run}; s=$?; ${end} >&2; ${end}; cd /\n`);
   }
@@ -86,7 +89,7 @@ export class Launcher {
   }
 
   #follow(stream: Readable, deliver: (bytes: string) => void): void {
-    const endLength = this.#mark.length + STATUS_DIGITS;
+    const endLength = 1 + this.#mark.length + STATUS_DIGITS;
     let held = "";
     stream.on("error", () => this.kill());
     stream.on("data", (chunk: Buffer) => {
@@ -96,7 +99,7 @@ export class Launcher {
       const start = at < 0 ? bytes.length : bytes.lastIndexOf("\x01");
       held = bytes.slice(start);
       if (start > 0) deliver(bytes.slice(0, start));
-      if (held.length !== endLength || !held.startsWith(this.#mark)) return;
+      if (held.length !== endLength || !held.startsWith(this.#mark, 1)) return;
       const status = Number(held.slice(-STATUS_DIGITS));
       held = "";
       if (--this.#openStreams === 0) this.#finish(status);

@@ -4,7 +4,7 @@ import { fromBytes } from "../../common/path-order.js";
 import { environment } from "../config.js";
 import { type Job, Launcher } from "./launcher.js";
 
-const MAX_IDLE_LAUNCHERS = 4;
+const MAX_IDLE_LAUNCHERS = 8;
 const MAX_COMPLAINT_BYTES = 4096;
 const STATUS_ERROR = 2;
 const VARIABLES = ["HOME", "USERPROFILE", "SYSTEMROOT", "XDG_CONFIG_HOME", "RIPGREP_CONFIG_PATH"] as const;
@@ -114,10 +114,10 @@ export class Ripgrep {
   ): () => void {
     const child = spawn(program, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"], windowsHide: true });
     const kill = (): void => void child.kill("SIGKILL");
-    this.#kills.add(kill);
+    child.on("error", (error) => onErrors(error.message));
     child.stdout.setEncoding("latin1").on("data", onOutput);
     child.stderr.setEncoding("latin1").on("data", onErrors);
-    child.on("error", (error) => onErrors(error.message));
+    this.#kills.add(kill);
     child.on("close", (status) => {
       this.#kills.delete(kill);
       onEnd(status !== null && status >= 0 ? status : undefined);

@@ -1,15 +1,20 @@
 import { createHash } from "node:crypto";
 import { type Dirent, readdirSync, type Stats } from "node:fs";
 import { systemCode } from "../../common/errors.js";
-import { STAMP_FIELDS, settledBefore, stampOf } from "../../common/listing.js";
+import { settledBefore, stampOf } from "../../common/listing.js";
 
-const NO_STAMP: number[] = Array(STAMP_FIELDS).fill(Number.NaN);
+const UNCLEAR_NAME = /[\n\r\u2028\u2029\uFFFD]/;
 
 export interface FolderContent {
   entries: Dirent[];
   hash: number;
   /** Matches no later stamp if the folder changed too lately for its times to prove anything. */
   stamp: number[];
+}
+
+/** False of a name that is not UTF-8, or that would break a line of rg's log. */
+export function hasClearName({ name }: Dirent): boolean {
+  return !UNCLEAR_NAME.test(name);
 }
 
 function entriesOf(path: string): Dirent[] | undefined {
@@ -26,11 +31,11 @@ export function readFolder(path: string, stats: Stats, sinceMs: number): FolderC
   const entries = entriesOf(path);
   const described = entries?.map((entry) => `${entry.name}/${+entry.isFile()}${+entry.isDirectory()}`);
   const digest = createHash("sha1")
-    .update(`${stats.ino}:${stats.mode}:${described?.join("")}`)
+    .update(`${stats.mode}:${described?.join("")}`)
     .digest();
   return {
     entries: entries ?? [],
     hash: digest.readUIntLE(0, 6),
-    stamp: settledBefore(stats, sinceMs) ? stampOf(stats) : NO_STAMP,
+    stamp: stampOf(settledBefore(stats, sinceMs) ? stats : { ...stats, ctimeMs: Number.NaN }),
   };
 }

@@ -4,11 +4,10 @@ import { Kind, type Listing, namesOf, STAMP_FIELDS, sharedArray } from "../../co
 import { byKey, fromBytes, toBytes } from "../../common/path-order.js";
 import { RULE_NAMES, type RuleStates, recordRules, rulePathsIn } from "../../common/rule-files.js";
 import { checkFileSystem } from "./file-systems.js";
-import { type FolderContent, readFolder } from "./folders.js";
+import { type FolderContent, hasClearName, readFolder } from "./folders.js";
 import { giveWay } from "./give-way.js";
 
 const SKIP_NOTICE = /^rg: DEBUG\|ignore::walk\|[^ ]* ignoring (.*?): Ignore\(IgnoreMatch\(/gm;
-const UNCLEAR_NAME = /[\n\r\u2028\u2029\uFFFD]/;
 
 export interface SurveyRequest {
   root: string;
@@ -32,6 +31,7 @@ export interface Survey {
 interface Entry {
   name: string;
   kind: number;
+  parent: number;
   folder?: Omit<FolderContent, "entries">;
 }
 
@@ -50,6 +50,7 @@ function pack(root: string, entries: Entry[]): Listing {
     names: sharedArray(Uint8Array, text.length),
     nameStarts: sharedArray(Uint32Array, count + 1),
     kinds: sharedArray(Uint8Array, count),
+    parents: sharedArray(Int32Array, count),
     stamps: sharedArray(Float64Array, count * STAMP_FIELDS),
     entryHashes: sharedArray(Float64Array, count),
     slabIds: sharedArray(Int32Array, count),
@@ -58,9 +59,10 @@ function pack(root: string, entries: Entry[]): Listing {
     isText: sharedArray(Uint8Array, count),
   };
   listing.names.set(text);
-  entries.forEach(({ kind, folder }, id) => {
+  entries.forEach(({ kind, parent, folder }, id) => {
     listing.nameStarts[id + 1] = text.indexOf(0, listing.nameStarts[id]) + 1;
     listing.kinds[id] = kind;
+    listing.parents[id] = parent;
     if (!folder) return;
     listing.stamps.set(folder.stamp, id * STAMP_FIELDS);
     listing.entryHashes[id] = folder.hash;
@@ -93,32 +95,32 @@ export function survey({ root, prefix, output, log, sinceMs, previous, runningSe
   const devices = new Map<number, boolean>();
   const changed = (): Error => new TalariaError("busy", "The folder changed while it was being listed");
 
-  function visit(name: string): void {
+  function visit(name: string, parent: number): void {
     giveWay(runningSearches);
     const path = root + name;
     const stats = statSync(path);
     if (!devices.has(stats.dev)) devices.set(stats.dev, checkFileSystem(path));
     const { entries: children, ...folder } = readFolder(path, stats, sinceMs);
-    entries.push({ name, kind: Kind.folder, folder });
+    const id = entries.push({ name, kind: Kind.folder, parent, folder }) - 1;
     const ruleNames = children.map((child) => child.name).filter((child) => RULE_NAMES.includes(child));
     rulePaths.push(...rulePathsIn(path, ruleNames));
     for (const child of inPathOrder(children)) {
       const childName = name ? `${name}/${child.name}` : child.name;
-      if (UNCLEAR_NAME.test(child.name)) {
+      if (!hasClearName(child)) {
         throw new TalariaError("declined", `The name ${JSON.stringify(childName)} holds a line break or is not UTF-8`);
       }
       const isSkipped = skipped.delete(childName);
       if (child.isDirectory()) {
-        if (isSkipped) entries.push({ name: childName, kind: Kind.skippedFolder });
-        else visit(childName);
+        if (isSkipped) entries.push({ name: childName, kind: Kind.skippedFolder, parent: id });
+        else visit(childName, id);
       } else if (child.isFile()) {
         if (!isSkipped && !listed.delete(childName)) throw changed();
-        entries.push({ name: childName, kind: isSkipped ? Kind.skippedFile : Kind.file });
+        entries.push({ name: childName, kind: isSkipped ? Kind.skippedFile : Kind.file, parent: id });
       }
     }
   }
 
-  visit("");
+  visit("", -1);
   if (listed.size > 0 || skipped.size > 0) throw changed();
   const listing = pack(root, entries);
   if (previous) carryFilters(previous, entries, listing);

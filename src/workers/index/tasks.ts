@@ -3,7 +3,7 @@ import { readBlocks } from "./blocks.js";
 
 export { buildFilters, findMappedInodes } from "./filters.js";
 export { survey } from "./survey.js";
-export { sweep } from "./sweep.js";
+export { sweepFiles, sweepFolders } from "./sweep.js";
 
 export function modifiedTimes(paths: string[]): number[] {
   return paths.map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);

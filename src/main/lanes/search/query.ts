@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { TalariaError } from "../../../common/errors.js";
 import { SEARCH_MODES, type SearchArgs } from "../../../common/search.js";
 import { validate, wholeNumber } from "../../../common/validate.js";
+import { environment } from "../../config.js";
 
 export const MAX_ROWS = 1_000_000;
 const MAX_WORD_BYTES = 100_000;
@@ -93,6 +94,8 @@ function modeFlags({ mode, context, countMatches }: Query): string[] {
 export function ripgrepFlags(query: Query): string[] {
   const { mode, glob } = query;
   const flags = [...OUTPUT_FLAGS, ...modeFlags(query)];
+  // This bounds what rg holds of one file's output. It would undo the same flag in a config file.
+  if (mode === "content" && !environment.RIPGREP_CONFIG_PATH) flags.push(`--max-count=${query.rowsNeeded}`);
   if (query.ignoreCase) flags.push("--ignore-case");
   if (query.literal) flags.push("--fixed-strings");
   if (query.unrestricted) flags.push("--hidden", "--no-ignore");

@@ -30,6 +30,11 @@ export class Rows {
     return this.seen >= this.needed;
   }
 
+  /** Whether the output ended with word of a match in a binary file. */
+  get endsInBinary(): boolean {
+    return BINARY_NOTICES.test(this.#rest);
+  }
+
   read(chunk: string): void {
     const bytes = this.#rest + chunk;
     const pathsOnly = this.mode === "files" || this.mode === "names";

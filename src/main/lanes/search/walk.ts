@@ -5,7 +5,8 @@ import { Rows } from "./rows.js";
 
 const DENSE_PAGES = 4;
 const MIN_SORTED_TRY_MS = 10;
-const PATTERN_FAULT = /^rg: (regex parse error|error parsing glob|compiled regex exceeds|the literal|pattern contains)/;
+const PATTERN_FAULT =
+  /^rg: (regex parse error|error parsing glob|compiled regex exceeds|the literal|pattern contains)/m;
 
 export interface Search {
   query: Query;
@@ -75,6 +76,9 @@ export async function walk(search: Search, rows: Rows): Promise<Rows> {
     ? raceWalks(search, rows)
     : collect(search, rows, { flags: [], paths: [path], ordered: true }));
   if (outcome instanceof Rows) return outcome;
+  if (!isFolder && rows.seen === 0 && rows.endsInBinary) {
+    throw new TalariaError("binary_file", `${path} holds a match, but is binary, so it has no lines to show`);
+  }
   if (outcome === undefined || rows.seen > 0) return rows;
   if (PATTERN_FAULT.test(outcome)) throw new TalariaError("invalid_pattern", outcome);
   throw new TalariaError(outcome.includes("Permission denied") ? "permission_denied" : "io_error", outcome);

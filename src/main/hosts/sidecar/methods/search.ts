@@ -12,7 +12,7 @@ interface SearchFields {
 export const searchMethods: Methods = {
   async search({ args, session, ageMs, reportsChanges }: SearchFields, { engine, signal }) {
     const options = { signal, session, reportsChanges, since: performance.now() - ageMs };
-    return { fields: await engine.lanes.search.page(args, options) };
+    return { fields: await engine.scheduler.searching(options, () => engine.lanes.search.page(args, options)) };
   },
 
   "search.changed"({ delayMs }: { delayMs: number }, { engine }) {

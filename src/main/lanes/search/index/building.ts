@@ -14,7 +14,7 @@ const LIST_DEADLINE_MS = 60_000;
 const MAX_LOG_BYTES = 64 * 1024 * 1024;
 const FILES_PER_TASK = 256;
 const BUILDERS = 2;
-const BACKGROUND = { priority: "background", deadlineMs: 300_000 } as const;
+const BACKGROUND = { priority: "background" } as const;
 
 /** A folder as a search names it. rg applies some ignore rules to the path as given, so each spelling is listed. */
 export interface Place {
@@ -31,6 +31,7 @@ export interface Builder {
 }
 
 export interface Snapshot extends Table {
+  place: Place;
   /** What rg puts before a name. */
   prefix: string;
   outer: OuterRules;
@@ -95,7 +96,7 @@ export async function takeSnapshot(
   const request = { root, prefix, output, log, sinceMs, previous: previous?.listing, runningSearches };
   const { listing, rules, watchable } = await pool.run("index", "survey", request, BACKGROUND);
   const slabs = previous?.slabs ?? new Map();
-  return { listing, names: namesOf(listing), slabs, prefix, outer, rules, watchable, complained };
+  return { place, listing, names: namesOf(listing), slabs, prefix, outer, rules, watchable, complained };
 }
 
 export function unfilteredFiles({ kinds, filterWords }: Listing): number[] {
@@ -104,8 +105,9 @@ export function unfilteredFiles({ kinds, filterWords }: Listing): number[] {
   return ids;
 }
 
-/** Frees each slab that is mostly filters of changed files. Its other files get new filters. */
-export function dropSparseSlabs({ listing: { slabIds, filterWords }, slabs }: Table): void {
+/** Frees each slab that is mostly filters of changed files, and tells whether there was one. */
+export function dropSparseSlabs({ listing: { slabIds, filterWords }, slabs }: Table): boolean {
+  const slabCount = slabs.size;
   const liveWords = new Map<number, number>();
   slabIds.forEach((slabId, id) => {
     liveWords.set(slabId, (liveWords.get(slabId) ?? 0) + (filterWords[id] as number));
@@ -114,6 +116,7 @@ export function dropSparseSlabs({ listing: { slabIds, filterWords }, slabs }: Ta
   slabIds.forEach((slabId, id) => {
     if (!slabs.has(slabId)) filterWords[id] = 0;
   });
+  return slabs.size < slabCount;
 }
 
 export type FilterBatch = Filters & { ids: number[] };
@@ -127,27 +130,30 @@ export async function buildFilters(
 ): Promise<FilterBatch[]> {
   const sinceMs = Date.now();
   const mappedInodes = await pool.run("index", "findMappedInodes", runningSearches, BACKGROUND);
-  const waiting = [...files];
+  const waiting = Array.from({ length: Math.ceil(files.length / FILES_PER_TASK) }, (_, task) =>
+    files.slice(task * FILES_PER_TASK, (task + 1) * FILES_PER_TASK),
+  );
   const batches: FilterBatch[] = [];
-  const work = async (): Promise<void> => {
-    while (waiting.length > 0) {
-      signal.throwIfAborted();
-      const ids = waiting.splice(-FILES_PER_TASK);
-      const paths = ids.map((id) => listing.root + names[id]);
-      const request = { paths, sinceMs, mappedInodes, runningSearches };
-      const filters = await pool.run("index", "buildFilters", request, BACKGROUND);
-      waiting.push(...ids.slice(filters.files.length));
-      batches.push({ ...filters, ids });
-      onSlab(filters.slab.byteLength);
-    }
-  };
-  await inParallel(BUILDERS, work, waiting);
+  await drain(waiting, BUILDERS, async (ids) => {
+    signal.throwIfAborted();
+    const request = { paths: ids.map((id) => listing.root + names[id]), sinceMs, mappedInodes, runningSearches };
+    const filters = await pool.run("index", "buildFilters", request, BACKGROUND);
+    if (filters.files.length < ids.length) waiting.push(ids.slice(filters.files.length));
+    batches.push({ ...filters, ids });
+    onSlab(filters.slab.byteLength);
+  });
   return batches;
 }
 
-/** Runs `work` several times at once. After a failure it empties `queue`, and waits for the rest before it throws. */
-export async function inParallel(count: number, work: () => Promise<void>, queue: unknown[]): Promise<void> {
-  const runs = Array.from({ length: count }, () => work().finally(() => queue.splice(0)));
+/** Empties `queue`, `width` items at a time. After a failure it starts no more, and throws once the rest have ended. */
+export async function drain<Item>(queue: Item[], width: number, work: (item: Item) => Promise<void>): Promise<void> {
+  const runs = Array.from({ length: width }, async () => {
+    try {
+      for (let item = queue.shift(); item !== undefined; item = queue.shift()) await work(item);
+    } finally {
+      queue.length = 0;
+    }
+  });
   await Promise.allSettled(runs);
   await Promise.all(runs);
 }

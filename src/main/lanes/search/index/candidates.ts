@@ -59,12 +59,16 @@ function isHidden(path: string): boolean {
  * The entries that rg must search, in path order, or undefined if the listing cannot tell.
  * To rg, a glob outranks the hidden and ignore rules: it brings back the skipped files and folders that fit it.
  */
-export function findCandidates(table: Table, query: Query, required: Required | undefined): number[] | undefined {
+export function findCandidates(
+  table: Table,
+  query: Query,
+  required: Required | undefined,
+  gone: Set<number>,
+): number[] | undefined {
   const { names, slabs, listing } = table;
   const { kinds, slabIds, filterStarts, filterWords } = listing;
   const { glob, unrestricted, skipFolders } = query;
-  const fits = glob ? nameTest(glob) : undefined;
-  if (glob && !fits) return undefined;
+  const fits = nameTest(glob);
   const barsHiddenFolders = isCatchAll(glob) && !unrestricted;
   const probe = required && toProbe(required);
   const enough = query.mode === "names" ? query.rowsNeeded : Number.POSITIVE_INFINITY;
@@ -87,6 +91,7 @@ export function findCandidates(table: Table, query: Query, required: Required | 
       continue;
     } else if (!unrestricted && !fits) continue;
 
+    if (gone.has(id)) continue;
     const name = names[id] as string;
     if (kind === Kind.skippedFolder && !unrestricted) {
       if (fits?.(name) && !(barsHiddenFolders && isHidden(name))) return undefined;

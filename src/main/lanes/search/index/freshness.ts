@@ -1,14 +1,17 @@
 import { availableParallelism } from "node:os";
+import { isDeepStrictEqual } from "node:util";
 import { Kind } from "../../../../common/listing.js";
 import { rulesHold } from "../../../../common/rule-files.js";
-import { FolderWatch, watchBarrier } from "../../../runtime/folder-watch.js";
+import type { Drift, Range } from "../../../../workers/index/sweep.js";
+import { type FolderWatch, watchBarrier } from "../../../runtime/folder-watch.js";
 import { type Pool, WORKER_COUNT } from "../../../runtime/pool.js";
-import { inParallel, type Place, realRootOf, type Snapshot } from "./building.js";
+import { drain, realRootOf, type Snapshot } from "./building.js";
 import { environmentKey } from "./outer-rules.js";
 
 const SWEEPERS = Math.min(availableParallelism(), WORKER_COUNT - 1);
-const MIN_ENTRIES_PER_TASK = 256;
-const MAX_ENTRIES_PER_TASK = 4096;
+const MIN_STATS_PER_TASK = 256;
+const MAX_STATS_PER_TASK = 4096;
+const ENTRIES_PER_FOLDER = 8;
 const SWEEP_TASK = { priority: "scoring", deadlineMs: 5000 } as const;
 const NEVER = Number.NEGATIVE_INFINITY;
 
@@ -20,52 +23,58 @@ export interface Horizon {
   watchedSince?: number;
 }
 
+/** A search of names depends on folders alone. */
+export type Scope = "folders" | "files";
+
 /** Knows up to what time one snapshot is proved to agree with the disk. */
 export class Freshness {
-  /** Set for good once rg must list the folder again. */
+  /** Set for good once rg must list the folder again before the index can be used. */
   outdated = false;
-  /** Grows whenever a filter is added or taken away. */
+  drift: Drift = { goneIds: [], newFiles: [], newFolders: [] };
+  /** Grows with every change to the filters or the drift. */
   version = 0;
-  #sweptFrom = NEVER;
+  readonly #sweptFrom = { folders: NEVER, files: NEVER };
   #sweeping: Promise<void> | undefined;
-  #filtersAddedAt = NEVER;
-  #watchedFrom = Number.POSITIVE_INFINITY;
+  #refilteredAt = NEVER;
+  #watchedFrom: number | undefined;
   #lastEventAt = NEVER;
-  #watch: FolderWatch | undefined;
   #covering: Promise<void> | undefined;
+  #watchable: boolean;
 
   constructor(
     readonly snapshot: Snapshot,
-    private readonly place: Place,
     private readonly pool: Pool,
+    private readonly watch: FolderWatch,
     private readonly onChangedFile: (bytes: number) => void,
-  ) {}
+  ) {
+    this.#watchable = snapshot.watchable;
+  }
 
   get watched(): boolean {
-    return this.#watch?.complete ?? false;
+    return this.#watchedFrom !== undefined && this.watch.complete;
   }
 
-  /** Whether the filters that are there now have all been swept. */
-  get proved(): boolean {
-    return !this.outdated && this.#sweptFrom > this.#filtersAddedAt;
+  get drifted(): boolean {
+    return Object.values(this.drift).some((entries) => entries.length > 0);
   }
 
-  /** A file may have changed between its filtering and now, unseen by the sweeps that passed it over. */
-  noteNewFilters(): void {
-    this.#filtersAddedAt = performance.now();
+  /** Whether everything in `scope` that is there now has been swept. */
+  proves(scope: Scope): boolean {
+    return !this.outdated && (scope === "folders" || this.#sweptFrom.files >= this.#refilteredAt);
+  }
+
+  /** Sweeps pass over a file with no filter, so none that began before the filters changed counts. */
+  noteRefiltering(): void {
+    this.#refilteredAt = performance.now();
     this.version++;
   }
 
   /** Resolves when the snapshot has been checked up to the horizon, or is `outdated`. */
-  async reach({ since, watchedSince }: Horizon): Promise<void> {
+  async reach(horizon: Horizon, scope: Scope): Promise<void> {
     this.#checkRules();
-    if (watchedSince !== undefined && this.watched) await watchBarrier();
-    const needed = (): number => {
-      const byWatcher = Math.max(watchedSince ?? since, this.#watchedFrom, this.#lastEventAt);
-      return Math.max(this.#filtersAddedAt, this.watched ? Math.min(since, byWatcher) : since);
-    };
-    while (!this.outdated && this.#sweptFrom < needed()) {
-      this.#sweeping ??= this.#sweep().finally(() => {
+    if (horizon.watchedSince !== undefined && this.watched) await watchBarrier();
+    while (!this.outdated && (this.#sweptFrom[scope] < this.#sweepNeededFrom(horizon) || !this.proves(scope))) {
+      this.#sweeping ??= this.#sweep(scope).finally(() => {
         this.#sweeping = undefined;
       });
       await this.#sweeping;
@@ -74,17 +83,18 @@ export class Freshness {
 
   /** Starts the watcher, and sweeps, so that the next search has only to pass a barrier. */
   async prepare(changedAt: number): Promise<void> {
-    if (this.snapshot.watchable && !this.watched && !this.outdated) {
+    if (this.#watchable && !this.watched && !this.outdated) {
       this.#covering ??= this.#cover().finally(() => {
         this.#covering = undefined;
       });
       await this.#covering;
     }
-    await this.reach(this.watched ? { since: performance.now(), watchedSince: changedAt } : { since: NEVER });
+    if (this.#watchable) await this.reach({ since: performance.now(), watchedSince: changedAt }, "files");
   }
 
-  stopWatching(): void {
-    this.#watch?.close();
+  #sweepNeededFrom({ since, watchedSince = since }: Horizon): number {
+    if (!this.watched || this.drift.newFolders.length > 0) return since;
+    return Math.min(since, Math.max(watchedSince, this.#watchedFrom ?? since, this.#lastEventAt));
   }
 
   async #cover(): Promise<void> {
@@ -92,47 +102,61 @@ export class Freshness {
     const pathsOf = (kind: number): string[] =>
       names.filter((_, id) => listing.kinds[id] === kind).map((name) => listing.root + name);
     const skippedFiles = new Set(pathsOf(Kind.skippedFile));
-    this.#watchedFrom = Number.POSITIVE_INFINITY;
-    this.#watch = new FolderWatch((path, inPlace) => {
+    this.#watchedFrom = undefined;
+    this.#watchable = await this.watch.cover(pathsOf(Kind.folder), (path, inPlace) => {
       if (!inPlace || !skippedFiles.has(path)) this.#lastEventAt = performance.now();
     });
-    await this.#watch.cover(pathsOf(Kind.folder));
     this.#watchedFrom = performance.now();
   }
 
-  /** Few enough to check in every search, and some lie where no watcher looks. */
+  /** These are few enough to check in every search, and some lie where no watcher looks. */
   #checkRules(): void {
-    const { outer, rules, listing } = this.snapshot;
+    const { outer, rules, listing, place } = this.snapshot;
     this.outdated ||= !(
       outer.environment === environmentKey() &&
       rulesHold(outer.states) &&
       rulesHold(rules) &&
-      realRootOf(this.place) === listing.root
+      realRootOf(place) === listing.root
     );
   }
 
-  async #sweep(): Promise<void> {
+  #ranges(entriesPerStat: number): Range[] {
     const { listing } = this.snapshot;
-    const startedAt = performance.now();
     const count = listing.kinds.length;
-    const tasks = SWEEPERS * Math.ceil(count / (SWEEPERS * MAX_ENTRIES_PER_TASK));
-    const step = Math.max(MIN_ENTRIES_PER_TASK, Math.ceil(count / tasks));
-    const starts = Array.from({ length: Math.ceil(count / step) }, (_, task) => task * step);
-    const work = async (): Promise<void> => {
-      for (let from = starts.pop(); from !== undefined && !this.outdated; from = starts.pop()) {
-        const range = { listing, from, to: Math.min(count, from + step) };
-        const { changedSizes, reshaped } = await this.pool.run("index", "sweep", range, SWEEP_TASK);
-        this.outdated ||= reshaped;
+    const tasks = SWEEPERS * Math.ceil(count / (SWEEPERS * MAX_STATS_PER_TASK * entriesPerStat));
+    const step = Math.max(MIN_STATS_PER_TASK * entriesPerStat, Math.ceil(count / tasks));
+    return Array.from({ length: Math.ceil(count / step) }, (_, task) => ({
+      listing,
+      from: task * step,
+      to: Math.min(count, (task + 1) * step),
+    }));
+  }
+
+  async #sweep(scope: Scope): Promise<void> {
+    const startedAt = performance.now();
+    const drifts: (Drift | undefined)[] = [];
+    // Folders go first: they are few, and one that has changed too much ends the sweep.
+    const tasks = this.#ranges(ENTRIES_PER_FOLDER).map((range, position) => async () => {
+      drifts[position] = await this.pool.run("index", "sweepFolders", range, SWEEP_TASK);
+      this.outdated ||= !drifts[position];
+    });
+    for (const range of scope === "files" ? this.#ranges(1) : []) {
+      tasks.push(async () => {
+        if (this.outdated) return;
+        const changedSizes = await this.pool.run("index", "sweepFiles", range, SWEEP_TASK);
         this.version += changedSizes.length;
         for (const bytes of changedSizes) this.onChangedFile(bytes);
-      }
-    };
-    try {
-      await inParallel(SWEEPERS, work, starts);
-      this.#sweptFrom = startedAt;
-    } catch {
+      });
+    }
+    await drain(tasks, SWEEPERS, (task) => task()).catch(() => {
       // A worker was lost, so nothing is proved.
       this.outdated = true;
-    }
+    });
+    const merged = <Field extends keyof Drift>(field: Field) =>
+      drifts.flatMap<unknown>((drift) => drift?.[field] ?? []) as Drift[Field];
+    const drift = { goneIds: merged("goneIds"), newFiles: merged("newFiles"), newFolders: merged("newFolders") };
+    if (!isDeepStrictEqual(drift, this.drift)) this.version++;
+    this.drift = drift;
+    this.#sweptFrom.folders = this.#sweptFrom[scope] = startedAt;
   }
 }

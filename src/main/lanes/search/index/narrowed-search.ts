@@ -1,11 +1,12 @@
 import { Kind } from "../../../../common/listing.js";
 import { fromBytes, toBytes } from "../../../../common/path-order.js";
+import type { Drift } from "../../../../workers/index/sweep.js";
 import type { Pool } from "../../../runtime/pool.js";
 import { locate, type Query } from "../query.js";
 import { Rows } from "../rows.js";
 import { collect, type Search } from "../walk.js";
 import type { Snapshot } from "./building.js";
-import { findCandidates } from "./candidates.js";
+import { findCandidates, nameTest } from "./candidates.js";
 import type { Freshness, Horizon } from "./freshness.js";
 import { requiredLiterals } from "./literals.js";
 
@@ -13,49 +14,74 @@ import { requiredLiterals } from "./literals.js";
 const FIRST_BATCH_FILES = 96;
 const BATCH_GROWTH = 4;
 const MAX_BATCH_CHARS = 100_000;
+const TEXT_CHECK = { deadlineMs: 5000 };
+const SURELY_VALID = /^[\w .=:,'"@/-]+$/;
+
+function* inBatches(ids: number[], pathOf: (id: number) => string): Generator<number[]> {
+  for (let start = 0, size = FIRST_BATCH_FILES; start < ids.length; size *= BATCH_GROWTH) {
+    let chars = 0;
+    const next = ids.slice(start, start + size);
+    const overflow = next.findIndex((id) => {
+      chars += pathOf(id).length;
+      return chars > MAX_BATCH_CHARS;
+    });
+    const batch = overflow > 0 ? next.slice(0, overflow) : next;
+    start += batch.length;
+    yield batch;
+  }
+}
+
+/** Adds what rg finds in the named files to `rows`, and tells whether it complained. */
+async function searchNamed(search: Search, rows: Rows, paths: string[], ordered: boolean): Promise<boolean> {
+  const flags = ["--no-mmap", ...(ordered ? ["--threads=1"] : [])];
+  return (await collect(search, rows, { flags, paths, ordered })) !== undefined;
+}
 
 /** Gives undefined where only a plain walk is sure to be right. */
 async function searchCandidates(search: Search, snapshot: Snapshot, ids: number[], pool: Pool) {
-  const { mode, rowsNeeded, cwd, path } = search.query;
+  const { mode, rowsNeeded, cwd, path, pattern } = search.query;
   const { prefix, names, listing } = snapshot;
+  const pathOf = (id: number): string => prefix + names[id];
   const rows = new Rows(mode, rowsNeeded);
+  let { complained } = snapshot;
   if (mode === "names") {
-    for (const id of ids) rows.add(toBytes(prefix + names[id]), "");
-    return rows.seen === 0 && snapshot.complained ? undefined : rows;
+    for (const id of ids) rows.add(toBytes(pathOf(id)), "");
+    return rows.seen === 0 && complained ? undefined : rows;
+  }
+  // With nothing to search, rg still has to judge the pattern.
+  if (ids.length === 0 && !SURELY_VALID.test(pattern)) {
+    if (await collect(search, rows, { flags: ["--max-depth=0"], paths: [path], ordered: true })) return undefined;
   }
 
   const provedText = new Set<string>();
-  let complained = snapshot.complained;
-  let next = 0;
-  for (let size = FIRST_BATCH_FILES; next === 0 || (next < ids.length && !rows.full); size *= BATCH_GROWTH) {
-    const paths: string[] = [];
-    let ordered = next === 0;
-    for (let chars = 0; next < ids.length && paths.length < size && chars < MAX_BATCH_CHARS; next++) {
-      const id = ids[next] as number;
-      const file = prefix + names[id];
-      paths.push(file);
-      chars += file.length;
-      if (listing.filterWords[id] && listing.isText[id]) provedText.add(file);
-      if (listing.kinds[id] === Kind.skippedFolder) ordered = false;
-    }
-    // With nothing to search, rg still has to judge the pattern.
-    const targets = paths.length > 0 ? { flags: [], paths } : { flags: ["--max-depth=0"], paths: [path] };
-    const flags = [...targets.flags, "--no-mmap", ...(ordered ? ["--threads=1"] : [])];
-    if (await collect(search, rows, { flags, paths: targets.paths, ordered })) complained = true;
-    if (paths.length === 0) break;
+  for (const batch of inBatches(ids, pathOf)) {
+    for (const id of batch) if (listing.filterWords[id] && listing.isText[id]) provedText.add(pathOf(id));
+    const ordered = batch[0] === ids[0] && batch.every((id) => listing.kinds[id] !== Kind.skippedFolder);
+    if (await searchNamed(search, rows, batch.map(pathOf), ordered)) complained = true;
+    if (rows.full) break;
   }
   if (rows.seen === 0) return complained ? undefined : rows;
 
   // rg gives up on a binary file that it meets on a walk, but searches one that is named to it.
-  const doubtful = rows.files().map(({ pathBytes }) => fromBytes(pathBytes));
-  const paths = doubtful.filter((file) => !provedText.has(file)).map((file) => locate(cwd, file));
-  return paths.length === 0 || (await pool.run("index", "areAllText", paths).catch(() => false)) ? rows : undefined;
+  const matched = rows.files().map(({ pathBytes }) => fromBytes(pathBytes));
+  const paths = matched.filter((file) => !provedText.has(file)).map((file) => locate(cwd, file));
+  if (paths.length === 0) return rows;
+  return (await pool.run("index", "areAllText", paths, TEXT_CHECK).catch(() => false)) ? rows : undefined;
 }
 
-/** Whether rg's own way of applying the query's globs can be told from a listing. */
+/** So long as no new file matches, it makes no difference which of them rg would search. */
+async function newFilesMatter(search: Search, { prefix }: Snapshot, { newFiles }: Drift): Promise<boolean> {
+  const { mode, glob } = search.query;
+  const paths = newFiles.filter(nameTest(glob) ?? Boolean).map((name) => prefix + name);
+  if (paths.length === 0 || mode === "names") return paths.length > 0;
+  const rows = new Rows("files", 1);
+  return (await searchNamed({ ...search, query: { ...search.query, mode: "files" } }, rows, paths, true)) || rows.full;
+}
+
+/** Whether a listing can tell what the query's globs select. */
 function globsAreSeparable({ glob, unrestricted, skipFolders, mode, path }: Query, { outer }: Snapshot): boolean {
   if (outer.hasGlobs && (glob || unrestricted)) return false;
-  if (mode === "names" && unrestricted) return false;
+  if ((mode === "names" && unrestricted) || (glob && !nameTest(glob))) return false;
   return !path.split("/").some((name) => skipFolders.includes(name));
 }
 
@@ -75,22 +101,28 @@ export async function narrowedSearch(
 ): Promise<Rows | undefined> {
   const { query } = search;
   const { snapshot } = fresh;
+  const scope = query.mode === "names" ? "folders" : "files";
   const ignoreCase = query.ignoreCase || snapshot.outer.mayIgnoreCase;
-  const required = query.mode === "names" ? undefined : requiredLiterals(query.pattern, { ...query, ignoreCase });
-  if ((query.mode !== "names" && !required) || !globsAreSeparable(query, snapshot)) return undefined;
+  const required = scope === "files" ? requiredLiterals(query.pattern, { ...query, ignoreCase }) : undefined;
+  if ((scope === "files" && !required) || !globsAreSeparable(query, snapshot)) return undefined;
 
   const attempt = async (): Promise<Rows | undefined> => {
-    const ids = findCandidates(snapshot, query, required);
-    return ids && searchCandidates(search, snapshot, ids, pool);
+    const { drift } = fresh;
+    const gone = new Set(drift.goneIds);
+    const ids = findCandidates(snapshot, query, required, gone);
+    if (!ids) return undefined;
+    const found = [searchCandidates(search, snapshot, ids, pool), newFilesMatter(search, snapshot, drift)] as const;
+    const [rows, inDoubt] = await Promise.all(found);
+    return inDoubt ? undefined : rows;
   };
-  // A sweep seldom finds a change, so rg does not wait for it.
-  const { version } = fresh;
-  const checked = fresh.reach(horizon).catch(() => {
+  const checked = fresh.reach(horizon, scope).catch(() => {
     fresh.outdated = true;
   });
+  // A sweep seldom finds a change, so rg runs beside it. This turn lets the sweep's tasks leave first.
+  await Promise.resolve();
+  const { version } = fresh;
   const rows = fresh.outdated ? undefined : await attempt();
-  if (!rows) return undefined;
   await Promise.race([checked, abortOf(search.signal)]);
-  if (!fresh.proved) return undefined;
+  if (!fresh.proves(scope)) return undefined;
   return fresh.version === version ? rows : attempt();
 }

@@ -150,7 +150,7 @@ export class SearchIndex implements TreeOwner {
     clearTimeout(this.#prepareTimer);
     this.#prepareTimer = undefined;
     const prepared = this.#preparedTrees();
-    for (const tree of this.#trees.values()) if (!prepared.includes(tree)) tree.current?.stopWatching();
+    for (const tree of this.#trees.values()) if (!prepared.includes(tree)) tree.watch.close();
     this.#preparing = Promise.allSettled(prepared.reverse().map((tree) => tree.prepare().then(() => tree.maintain())));
   }
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Failure, toFailure } from "../../../../common/errors.js";
 import { CLOCK_TICK_MS, Kind } from "../../../../common/listing.js";
+import { FolderWatch } from "../../../runtime/folder-watch.js";
 import { locate } from "../query.js";
 import {
   type Builder,
@@ -8,7 +9,6 @@ import {
   dropSparseSlabs,
   installFilters,
   type Place,
-  type Snapshot,
   takeSnapshot,
   unfilteredFiles,
 } from "./building.js";
@@ -35,15 +35,16 @@ export interface TreeOwner {
 
 /** The index of one folder, and the background work that keeps it useful. */
 export class Tree {
-  current: Freshness | undefined;
   lastWatchedUseAt = Number.NEGATIVE_INFINITY;
   searches = 0;
+  readonly watch = new FolderWatch();
   readonly #builder: Builder;
   readonly #stop = new AbortController();
+  #current: Freshness | undefined;
   #job: Promise<void> | undefined;
   #unfilteredBytes = 0;
   #pendingSlabBytes = 0;
-  #refilterAt = 0;
+  #restUntil = 0;
   #retryAt = 0;
   #failures = 0;
   #refusal: string | undefined;
@@ -58,19 +59,19 @@ export class Tree {
   }
 
   get bytes(): number {
-    const snapshot = this.current?.snapshot;
+    const snapshot = this.#current?.snapshot;
     const slabBytes = [...(snapshot?.slabs.values() ?? [])].reduce((sum, slab) => sum + slab.byteLength, 0);
     const listingBytes = snapshot ? snapshot.names.length * BYTES_PER_ENTRY + 2 * snapshot.listing.names.length : 0;
     return slabBytes + listingBytes + this.#pendingSlabBytes;
   }
 
-  /** What a search may use. With most filters missing, a plain walk is quicker. */
+  /** What a search may use. */
   get usable(): Freshness | undefined {
-    return this.#buildMs > 0 && !this.current?.outdated ? this.current : undefined;
+    return this.#buildMs > 0 && !this.#current?.outdated ? this.#current : undefined;
   }
 
   status(): FolderStatus {
-    const snapshot = this.current?.snapshot;
+    const snapshot = this.#current?.snapshot;
     const state = this.usable ? "ready" : this.#job ? "building" : this.#refusal ? "refused" : "waiting";
     return {
       path: snapshot?.listing.root.slice(0, -1) ?? locate(this.place.cwd, this.place.path),
@@ -79,26 +80,24 @@ export class Tree {
       files: snapshot?.listing.kinds.reduce((count, kind) => count + Number(kind === Kind.file), 0) ?? 0,
       bytes: this.bytes,
       buildMs: Math.round(this.#buildMs),
-      watched: this.current?.watched ?? false,
+      watched: this.#current?.watched ?? false,
       searches: this.searches,
     };
   }
 
-  /** Starts whatever background work is due. With `thorough`, any changed file is worth filtering again. */
+  /** Starts whatever background work is due. With `thorough`, any change is worth it. */
   maintain(thorough = false): Promise<void> | undefined {
     const now = performance.now();
-    const refilter = thorough
-      ? this.#unfilteredBytes > 0
-      : this.#unfilteredBytes >= REFILTER_AT_BYTES && now >= this.#refilterAt;
-    const mayStart = !this.#job && !this.#stop.signal.aborted && now >= this.#retryAt;
-    if (mayStart && (!this.usable || refilter)) {
+    const hasAged = this.#current?.drifted || this.#unfilteredBytes >= (thorough ? 1 : REFILTER_AT_BYTES);
+    const isDue = !this.usable || (hasAged && (thorough || now >= this.#restUntil));
+    if (isDue && !this.#job && !this.#stop.signal.aborted && now >= this.#retryAt) {
       this.#job = this.#update()
         .catch((error) => this.#fail(toFailure(error)))
         .finally(() => {
           this.#job = undefined;
           this.owner.onChange();
         });
-      if (!this.current) this.owner.onChange();
+      if (!this.#current) this.owner.onChange();
     }
     return this.#job;
   }
@@ -118,11 +117,11 @@ export class Tree {
     // The write that called for this update must lie a tick back before its stamp proves anything.
     await sleep(CLOCK_TICK_MS + 2, undefined, { signal: this.#stop.signal });
     const startedAt = performance.now();
-    const fresh = this.current?.outdated === false ? this.current : await this.#list();
-    const { snapshot } = fresh;
-    if (this.#buildMs === 0 || this.#unfilteredBytes > 0) await this.#filter(fresh, snapshot);
+    const fresh =
+      this.#current && !this.#current.outdated && !this.#current.drifted ? this.#current : await this.#list();
+    if (this.#unfilteredBytes > 0) await this.#filter(fresh);
     const tookMs = performance.now() - startedAt;
-    if (this.#buildMs > 0) this.#refilterAt = performance.now() + tookMs * REST_PER_WORK;
+    if (this.#buildMs > 0) this.#restUntil = performance.now() + tookMs * REST_PER_WORK;
     this.#buildMs ||= tookMs;
     this.#failures = 0;
     this.#refusal = undefined;
@@ -130,28 +129,28 @@ export class Tree {
   }
 
   async #list(): Promise<Freshness> {
-    const snapshot = await takeSnapshot(this.#builder, this.place, this.current?.snapshot, this.owner.maxFiles());
+    const snapshot = await takeSnapshot(this.#builder, this.place, this.#current?.snapshot, this.owner.maxFiles());
     this.#stop.signal.throwIfAborted();
-    this.current?.stopWatching();
-    this.current = new Freshness(snapshot, this.place, this.#builder.pool, (bytes) => {
+    const fresh = new Freshness(snapshot, this.#builder.pool, this.watch, (bytes) => {
       this.#unfilteredBytes += FILE_COST_BYTES + bytes;
     });
+    this.#replace(fresh);
     this.#unfilteredBytes = unfilteredFiles(snapshot.listing).length * FILE_COST_BYTES;
-    const fresh = this.current;
     this.owner.makeRoom(this);
     return fresh;
   }
 
-  async #filter(fresh: Freshness, snapshot: Snapshot): Promise<void> {
+  async #filter(fresh: Freshness): Promise<void> {
+    const { snapshot } = fresh;
     this.#unfilteredBytes = 0;
-    dropSparseSlabs(snapshot);
+    if (dropSparseSlabs(snapshot)) fresh.noteRefiltering();
     try {
       const batches = await buildFilters(this.#builder, snapshot, unfilteredFiles(snapshot.listing), (bytes) => {
         this.#pendingSlabBytes += bytes;
         this.owner.makeRoom(this);
       });
       installFilters(snapshot, batches);
-      fresh.noteNewFilters();
+      fresh.noteRefiltering();
     } finally {
       this.#pendingSlabBytes = 0;
     }
@@ -167,9 +166,15 @@ export class Tree {
     if (refused) this.#forget();
   }
 
+  #replace(fresh: Freshness | undefined): void {
+    // A search that still holds the old one must not rely on the watcher, which now reports to the new one.
+    if (this.#current) this.#current.outdated = true;
+    this.#current = fresh;
+  }
+
   #forget(): void {
-    this.current?.stopWatching();
-    this.current = undefined;
+    this.watch.close();
+    this.#replace(undefined);
     this.#buildMs = 0;
   }
 }
