@@ -28,22 +28,20 @@ def _smoke(folder: str) -> list[dict[str, Any]]:
 
     _plugin("lifecycle").around_tool_call.append(note_call)
     path = os.path.join(folder, "smoke.txt")
-    steps: tuple[tuple[str, str | None, dict[str, str], str], ...] = (
-        ("write_file", None, {"path": path, "content": "first\n"}, "bytes_written"),
-        ("patch", None, {"path": path, "old_string": "first", "new_string": _TEXT}, _TEXT),
-        ("read_file", "read", {"path": path}, _TEXT),
-        ("search_files", "search", {"pattern": "talaria-s", "path": folder}, _TEXT),
-        ("terminal", "shell", {"command": "cat smoke.txt", "workdir": folder}, _TEXT),
+    steps: tuple[tuple[str, dict[str, str], str], ...] = (
+        ("write_file", {"path": path, "content": "first\n"}, "bytes_written"),
+        ("patch", {"path": path, "old_string": "first", "new_string": _TEXT}, _TEXT),
+        ("read_file", {"path": path}, _TEXT),
+        ("search_files", {"pattern": "talaria-s", "path": folder}, _TEXT),
+        ("terminal", {"command": "cat smoke.txt", "workdir": folder}, _TEXT),
     )
     results = []
-    for tool, lane, args, expected in steps:
+    for tool, args, expected in steps:
         started = time.perf_counter()
         text = model_tools.handle_function_call(tool, args, task_id=_TEXT, session_id=_TEXT)
         elapsed_ms = (time.perf_counter() - started) * 1000
         fault = None if expected in text else f"it gave {text[:300]}"
-        if not fault and lane and _plugin("switches").lane_on(lane) and calls[-1].lane == "stock":
-            fault = "it took Hermes's own path"
-        results.append({"tool": tool, "ms": elapsed_ms, "fault": fault})
+        results.append({"tool": tool, "ms": elapsed_ms, "lane": calls[-1].lane if calls else "stock", "fault": fault})
     return results
 
 

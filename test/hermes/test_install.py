@@ -44,7 +44,7 @@ def test_install_doctor_and_uninstall(make_home):
 
     healthy = home.command("hermes", "talaria", "doctor", "--smoke", "--json")
     assert (healthy.returncode, faults(healthy)) == (0, {})
-    assert "smoke terminal" in healthy.stdout
+    assert all(f"by the {lane} lane" in healthy.stdout for lane in ("read", "search", "shell"))
     assert "uninstall" in home.command("hermes", "talaria", "--help").stdout
     assert home.command("hermes", "talaria", "nonsense").returncode == 2
 

@@ -28,7 +28,7 @@ interface HermesReport {
   loadFault?: string;
   sidecarFault?: string | null;
   lanes?: { name: string; state: "on" | "off" | "fault"; reason: string | null }[];
-  smoke?: { tool: string; ms: number; fault: string | null }[];
+  smoke?: { tool: string; ms: number; lane: string; fault: string | null }[];
 }
 
 const ok = (name: string, detail: string): Check => ({ name, state: "ok", detail });
@@ -82,10 +82,10 @@ function describeReport({ hermesVersion, loadFault, sidecarFault, lanes = [], sm
       return { name: `lane ${name}`, state: state === "on" ? "ok" : "off", detail: reason ?? "on" };
     return fault(`lane ${name}`, reason ?? "", "Update Talaria. Until then Hermes does this work itself.");
   });
-  const smokeChecks = smoke.map(({ tool, ms, fault: reason }) =>
+  const smokeChecks = smoke.map(({ tool, ms, lane, fault: reason }) =>
     reason
       ? fault(`smoke ${tool}`, reason, "See logs/agent.log in Hermes's home.")
-      : ok(`smoke ${tool}`, `${ms.toFixed(1)} ms`),
+      : ok(`smoke ${tool}`, `${ms.toFixed(1)} ms, by ${lane === "stock" ? "Hermes itself" : `the ${lane} lane`}`),
   );
   return [hermes, ...laneChecks, ...smokeChecks];
 }
