@@ -2,46 +2,28 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import type { TaskSize } from "../src/common/guidance.js";
+import { TASK_SIZES } from "../src/common/guidance.js";
 import { packageRoot } from "../src/common/package.js";
-import { createEngine } from "../src/main/index.js";
+import { createEngine, type Engine } from "../src/main/index.js";
 import { detectRules } from "../src/main/lanes/rules/detect.js";
 import { labelTask } from "../src/main/lanes/task/label.js";
+import type { Model } from "../src/main/runtime/embedder.js";
 import { guideTurn } from "../src/main/turn.js";
 import { compare, ms, printMachine, printTable } from "./support/compare.js";
 import { startHermes } from "./support/hermes.js";
-
-interface Labelled {
-  label: string;
-  half: "tuning" | "aside" | "later";
-  language: string;
-  prompt: string;
-  previousPrompt?: string;
-  previousReply?: string;
-}
-
-const SIZES: TaskSize[] = ["trivial", "simple", "moderate", "complex"];
-
-function readLines<Row>(path: string): Row[] {
-  return readFileSync(path, "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-}
+import { type Labelled, labelled, readLines } from "./support/labelled.js";
 
 function percent(part: number, whole: number): string {
   return `${((100 * part) / whole).toFixed(1)}% (${part}/${whole})`;
 }
 
-function parts(file: string): Record<"tuning" | "aside" | "aside, not English" | "later", Labelled[]> {
-  const rows = readLines<Labelled>(join(packageRoot, "bench/data", file));
-  const aside = rows.filter((row) => row.half === "aside");
-  const tuning = rows.filter((row) => row.half === "tuning");
+function parts(file: string): Record<string, Labelled[]> {
+  const aside = labelled(file, "aside");
   return {
-    tuning,
+    "tuned on": labelled(file, "tuning", "extra"),
     aside,
     "aside, not English": aside.filter((row) => row.language !== "en"),
-    later: rows.filter((row) => row.half === "later"),
+    later: labelled(file, "later"),
   };
 }
 
@@ -57,7 +39,7 @@ function ruleQuality(): void {
 
 /** The three cuts in length that agree best with `rows`. */
 function fitLengths(rows: Labelled[]): (row: Labelled) => string | undefined {
-  const by = (cuts: number[]) => (row: Labelled) => SIZES[cuts.filter((cut) => row.prompt.length > cut).length];
+  const by = (cuts: number[]) => (row: Labelled) => TASK_SIZES[cuts.filter((cut) => row.prompt.length > cut).length];
   const steps = Array.from({ length: 50 }, (_, step) => step * 3);
   const all = steps.flatMap((a) =>
     steps.flatMap((b) => steps.flatMap((c) => (a <= b && b <= c ? [by([a, b, c])] : []))),
@@ -66,16 +48,26 @@ function fitLengths(rows: Labelled[]): (row: Labelled) => string | undefined {
   return all[scores.indexOf(Math.max(...scores))] ?? by([]);
 }
 
-function labelQuality(): void {
-  const halves = parts("task-labels.jsonl");
-  const byLength = fitLengths(halves.tuning);
-  const byTalaria = ({ prompt, previousPrompt = "", previousReply }: Labelled) =>
-    labelTask(prompt, previousReply ? [{ prompt: previousPrompt, reply: previousReply }] : []).label;
-  const rows = Object.entries(halves).map(([Part, messages]) => {
-    const agreement = (label: typeof byLength) =>
-      percent(messages.filter((row) => label(row) === row.label).length, messages.length);
-    return { Part, Talaria: agreement(byTalaria), "Length alone": agreement(byLength) };
-  });
+async function labelQuality(model?: Model): Promise<void> {
+  const byLength = fitLengths(labelled("task-labels.jsonl", "tuning", "extra"));
+  const byTalaria = (used?: Model) => async (row: Labelled) => {
+    const history = row.previousReply ? [{ prompt: row.previousPrompt ?? "", reply: row.previousReply }] : [];
+    return (await labelTask(row.prompt, history, used)).label;
+  };
+  const rows = [];
+  for (const [Part, messages] of Object.entries(parts("task-labels.jsonl"))) {
+    const agreement = async (label: (row: Labelled) => unknown) => {
+      let agreed = 0;
+      for (const row of messages) agreed += Number((await label(row)) === row.label);
+      return percent(agreed, messages.length);
+    };
+    rows.push({
+      Part,
+      "With the model": model ? await agreement(byTalaria(model)) : "no model",
+      Without: await agreement(byTalaria()),
+      "Length alone": await agreement(byLength),
+    });
+  }
   printTable("Task labels (target: 80% agreement on the half kept aside)", rows);
 }
 
@@ -88,23 +80,21 @@ function rulesInTaskPrompts(data: string): void {
   printTable("Rules found in real task prompts", rows);
 }
 
-async function turnInTheEngine(): Promise<void> {
-  const home = mkdtempSync(join(tmpdir(), "talaria-bench-"));
-  const engine = await createEngine({ home, settings: { memory: { enabled: false } } });
+async function turnInTheEngine(engine: Engine): Promise<void> {
   const caller = { platform: "cli", sender: "", chat: "", group: false, owner: true, session: "s" };
   for (let rule = 0; rule < 30; rule++)
     await engine.lanes.rules.add({ scope: "owner", text: `Always run check${rule}` });
-  const prompts = parts("task-labels.jsonl").aside.map((row) => row.prompt);
+  const prompts = labelled("task-labels.jsonl", "aside").map((row) => row.prompt);
   const history = prompts.slice(0, 6).map((prompt) => ({ prompt, reply: prompt }));
   const document = readFileSync(join(packageRoot, "node_modules/piscina/README.md"), "utf8");
   const turn = (prompt: string) => guideTurn(engine, { caller, prompt, history });
   const timings = await compare(
     {
-      "a chat message": (round) => turn(prompts[round % prompts.length] ?? ""),
-      "8 KB of prose": () => turn(document.slice(0, 8000)),
-      "1 MB of prose": () => turn(document.repeat(100).slice(0, 1e6)),
+      "a chat message": (round) => turn(`${prompts[round % prompts.length]} (${round})`),
+      "8 KB of prose": (round) => turn(document.slice(round, round + 8000)),
+      "1 MB of prose": (round) => turn(document.repeat(100).slice(round + 200, 1e6)),
     },
-    { rounds: 150 },
+    { rounds: 100 },
   );
   const rows = Object.entries(timings).map(([Message, time]) => ({
     Message,
@@ -112,8 +102,6 @@ async function turnInTheEngine(): Promise<void> {
     "p99 ms": ms(time.p99Ms),
   }));
   printTable("A turn's label, rules and block, with 30 rules and without recall", rows);
-  await engine.close();
-  rmSync(home, { recursive: true });
 }
 
 const TIME_TRACED_CALLS = `
@@ -166,7 +154,11 @@ async function inHermes(): Promise<void> {
 const { data } = parseArgs({ options: { data: { type: "string" } }, strict: false }).values;
 printMachine();
 ruleQuality();
-labelQuality();
+const home = mkdtempSync(join(tmpdir(), "talaria-bench-"));
+const engine = await createEngine({ home, settings: { memory: { enabled: false } } });
+await labelQuality(await engine.context.embedder.load());
 if (typeof data === "string") rulesInTaskPrompts(data);
-await turnInTheEngine();
+await turnInTheEngine(engine);
+await engine.close();
+rmSync(home, { recursive: true });
 await inHermes();

@@ -1,7 +1,7 @@
-export type TaskSize = "trivial" | "simple" | "moderate" | "complex";
+export const TASK_SIZES = ["trivial", "simple", "moderate", "complex"] as const;
 
 export interface TaskLabel {
-  label: TaskSize;
+  label: (typeof TASK_SIZES)[number];
   reason: string;
 }
 

@@ -136,13 +136,14 @@ export async function guideTurn(engine: Engine, args: TurnArgs): Promise<GuidedT
   const deadline = new Deadline(settings.guidance.deadline_ms);
 
   const recalling = deadline.run("memories", recall(engine, args, scopes));
-  const task = config.isOn("task") ? engine.lanes.task.label({ prompt, history }) : null;
+  const labelling = deadline.run("label", Promise.all([engine.lanes.task.label({ prompt, history })]));
   // Learning comes first, so that a rule which this message replaces is gone from this request.
   const learned = await deadline.run("new rules", learnRules(engine, args, scopes.write), 0.5);
-  const [rules, doubts, memories] = await Promise.all([
+  const [rules, doubts, memories, [task = null]] = await Promise.all([
     deadline.run("rules", rulesInForce(engine, held, scopes)),
     deadline.run("hints", doubtsOfLastTurn(engine, caller, scopes)),
     recalling,
+    labelling,
   ]);
 
   const isNew = (key: string) => !held.includes(key);

@@ -15,6 +15,7 @@ const NAME = new Phrases(
 const ARTEFACT = new Phrases(
   "commits?|comments?|code|docs|documentation|docstrings?|emails?|tweets?|posts?|titles?|names|tests|prs?|pull requests?|logs?|production|databases?|sql",
 );
+const OCCASION = new Phrases("(when|whenever|if) (you|i) (?!(answer|reply|respond|talk|speak|write in))[^ ]+");
 const CONTRAST = /\b(instead of|rather than|over|not)\b.*/i;
 const LINKS =
   new Phrases(`a|an|the|of|to|in|on|at|for|with|me|my|i|we|you|your|it|is|are|that|when|before|after|first|ever|any|all|now|here|fine|allowed
@@ -54,7 +55,7 @@ function stanceOf(text: string): Stance {
   const contentOf = (part: string) => LINKS.remove(grammar.framing.remove(part));
   const firstClause = toWords(text.split(/[,;，]/).find((clause) => grammar.style.in(toWords(clause))) ?? text);
   const besidesStyle = contentOf(ARTEFACT.remove(grammar.style.remove(firstClause)));
-  if (topic && !choices && countWords(besidesStyle) <= MAX_WORDS_BESIDE_A_TOPIC) {
+  if (topic && !choices && !OCCASION.in(words) && countWords(besidesStyle) <= MAX_WORDS_BESIDE_A_TOPIC) {
     return { topic, subject: stems(ARTEFACT.all(words)), forbids };
   }
   const content = contentOf(choices?.remove(affirmed) ?? affirmed).split(" ");

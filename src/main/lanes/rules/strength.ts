@@ -68,7 +68,7 @@ function isStandingOrder(clause: string, rest: string, grammar: Grammar): boolea
   if (grammar.standing.opens(opening)) {
     if (OCCASION.opens(opening))
       return isDirective(rest.slice(clause.length - 1)) || / (always|never|please|dont) /.test(clause);
-    return isDirective(rest) || (grammar.style.in(body) && !grammar.work.in(body));
+    return isDirective(rest) || rest.endsWith(" please ") || (grammar.style.in(body) && !grammar.work.in(body));
   }
   if (!isDirective(rest) || COMMISSION.in(clause)) return false;
   if (ABOUT_REPLIES.in(clause)) return true;

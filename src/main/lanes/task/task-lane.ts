@@ -15,9 +15,9 @@ export class TaskLane {
   constructor(readonly context: LaneContext) {}
 
   /** Sizes the work that a message asks for. `history` holds the exchanges before it, oldest first. */
-  label(args: v.InferInput<typeof labelArgs>): TaskLabel {
+  async label(args: v.InferInput<typeof labelArgs>): Promise<TaskLabel> {
     this.context.config.requireOn("task");
     const { prompt, history } = validate(labelArgs, args);
-    return labelTask(prompt, history.slice(-MAX_EXCHANGES));
+    return labelTask(prompt, history.slice(-MAX_EXCHANGES), this.context.embedder.current());
   }
 }

@@ -10,7 +10,7 @@ const HABIT = `(apologi.ing|saying|asking(?! the )|telling|repeating|restating|e
 
 // A verb by its ending, or by the object after it. Past forms and words of other kinds are left out.
 const UNLISTED_VERB = `[a-z]{3,}(i[sz]e|ify)|(?!(seen|been|had|got|heard|thought|knew|known|saw|met|did|done|made|felt|found|took|went|gone|said|told|lost|won|understood
-  for|in|on|at|to|with|from|by|of|about|after|before|like|such|quite|just|not|and|but|if|when|that|what|am|are|were|me|you|we|they|all|half|once|again|mind) )[a-z]+(?<!ed|ing|[^s]s|[^p]ly)(?= (the|an?|my|your|our|me|all|any|every) )`;
+  for|in|on|at|to|with|from|by|of|about|after|before|like|such|quite|just|not|and|but|if|when|that|what|am|are|were|me|you|we|they|all|half|once|again|mind|let) )[a-z]+(?<!ed|ing|[^s]s|[^p]ly)(?= (the|an?|my|your|our|me|them|all|any|every) )`;
 
 /** Choosing one in a list rules out the others. */
 export const CHOICES = [
@@ -42,15 +42,15 @@ export const english: Vocabulary = {
     in (the )?future|for (the )?future( reference)?|(in|for) (all )?(your )?future [^ ]+|(?<!the )next time(?! (we|i) (meet|see))|from now|starting (now|today)
     as a (general )?rule( of thumb)?|by default|in general|at all times|ever again|any ?more|permanently|make (it|that|this) a (habit|rule)( to| of)?
     (new|standing|general|house|ground) rules?|(whenever|every time|each time|any ?time) you(?! (get|have|can|like|are ready|want))|when(ever)? i (ask|say|send|paste|give|write|request|share)
-    (in|of|to|after|with|for|end|ending|start|starting) (every|each|all( of)?( your)?) (${REPLY}|${REPLIES})|all the time|until i say otherwise|(after|before) (every|each) (change|edit|commit|task|step|push)
+    (in|of|to|after|with|for|end|ending|start|starting) (every|each|all( of)?( your)?) (${REPLY}|${REPLIES})|all the time|for the rest of (our|the|this) [^ ]+|when you [^ ]+ (an?|any|something|anything)(?! (chance|moment|minute|sec|second) )|until i say otherwise|(after|before) (every|each) (change|edit|commit|task|step|push)
     when (you )?(writ(e|ing)|answer(ing)?|reply(ing)?|respond(ing)?|explain(ing)?)(?! (the|this|that|it|to) )|unless i (explicitly |specifically )?(ask|tell|say|request)`,
   always:
     "always|never( ever)?|(dont|do not|shouldnt|should not|must not|mustnt) ever|default to(?= )|under no circumstances",
-  not: `dont|do not|didnt|never|no more|no longer|no need( to| for)?|no|not|stop(ped)?( with| w)?( the)?|quit|avoid|without|enough( with| of)?|less|fewer
+  not: `dont|do not|didnt|never|no more|no longer|no need( to| for)?|no|not|stop(ped)?( with| w)?( the)?|quit( it with)?|avoid|without|enough( with| of)?|less|fewer
     cut( out| down on| back on)?|drop|skip|lose|ditch|kill|get rid of|omit|leave out|lay off|(tone|dial) (down|back)|(ease up|go easy|cool it) (on|with)|shouldnt|mustnt
     you (dont|do not) (need|have) to|(way |far )?too (many|much)|refrain from|spare me|i (hate|dislike|dont like|do not like|cant stand)
     i (dont|do not|never) (want|need)( to see)?`,
-  once: `(this|that) (time|once|one|case|round)|just (once|now)|for (now|today|tonight|the moment|the time being|a (sec|second|moment|minute|bit|while))
+  once: `(this|that) (time|once|case|round)|(for|just|only) (this|that) one|just (once|now)|for (now|today|tonight|the moment|the time being|a (sec|second|moment|minute|bit|while))
     right now|yet$|(in|for|on|during) (this|the next) (${REPLY}|task|question|change|chat|conversation|session|request|part|step)|only today`,
   work: `this|these|those|here|(?<!keep )it|that(?! you)|them|the following|below|above|(the|my|our|his|her|their) ([^ ]+ )?(title|summary|essay|email|file|page|text|list
     table|post|report|function|code|doc|docs|readme|draft|letter|story|paragraph|sentence|heading|header|output|results?|data|name|description|intro)
@@ -70,6 +70,7 @@ export const english: Vocabulary = {
     you (talk|write|explain|say|use|apologi.e) (way |far )?too|when you (answer|reply|respond|talk|speak|write)|(to|with) me$`,
   habits: `(dont |do not |stop )?(call(ing)?|address|refer to) me (?!(a|an|back|when|at|on|in|if|later|tomorrow|after|before|once|now|tonight|today|crazy|old|asap)( |$))[^ ]+
     (stop(ped)?|quit|avoid|no more|no(?= (yapping|rambling|hedging))|enough) (always )?${HABIT}|you (keep|always|constantly|keep on) ${HABIT}|you (keep|always|constantly) (repeat|apologi.e|forget|forgetting|make things up)
+    (dont|do not|i dont (need|want)) ~ ~ (every|each) time$|(dont|do not) [^ ]+ (?!(it|that|this|me) )~ again$|(youre|you are) (not|never) allowed to
     you repeat yourself|i (hate|dislike|dont like|do not like|cant stand|prefer|like|love) (it )?when you|its annoying (when|that) you
     (dont|do not|no need to|you dont (need|have) to) (apologi.e|sugar ?coat|hedge|lecture|patroni.e|flatter|repeat (yourself|my question|what i)|make (things|stuff) up|make up (?!your)[^ ]+|guess$|over ?explain|ramble)
     (dont|do not) (ask (me )?(for )?(permission|confirmation|follow up)|explain (basic|obvious|the obvious|everything|things))
@@ -79,11 +80,11 @@ export const english: Vocabulary = {
     use (${CHOICES.join("|")}) (not|instead of|rather than)|stop using [^ ]+$|we (always|never|only) use|you keep (using|adding|putting|ignoring|getting ~ wrong)`,
   topics: {
     length: `short(er)?|brief(er|ly)?|concise(ly)?|succinct|terse|(?<!use )verbose|wordy|chatty|long(er)?( winded)?|lengthy|detailed|(?<=(less|much|many|into|in more|into more) )details?|thorough|fluff|filler|waffle
-      to the point|(under|below|within|max|to) ([0-9]+|one|two|three|a few|a couple of) (words|sentences?|lines|paragraphs?)|walls? of text|brevity|verbosity|(talk|write) (way )?too much|explain more`,
-    emoji: "emojis?|emoticons?|smileys?|smilies",
+      to the point|(under|below|within|max|to) ([0-9]+|one|two|three|a few|a couple of) (words|sentences?|lines|paragraphs?)|walls? of text|brevity|(?<=(fewer|less) )words|verbosity|(talk|write) (way )?too much|explain more`,
+    emoji: "emojis?|emoticons?|smileys?( faces)?|smilies",
     lists: "bullets?( points?| lists?)?|(bulleted |numbered )?lists",
     tables: "tables",
-    markdown: "markdown|plain ?text|formatting",
+    markdown: "markdown|prose|plain ?text|formatting",
     tone: "(in)?formal(ly)?|casual(ly)?|professional|friendl(y|ier)|stiff|robotic|corporate",
     apologies: "apolog*|(?<=(say|saying) )sorry",
     repetition: "repeat*|repetiti*",
