@@ -184,8 +184,11 @@ def test_internal_commands_get_their_output_whole_or_an_error(hermes):
     text = "".join(f"line {number} 語🙂\n" for number in range(1_000_000))
     (hermes.work / "large.txt").write_text(text)
     assert len(text.encode()) > 19_000_000
+    edit = (str(hermes.work / "large.txt"), "line 500000 ", "changed ")
     execute = "from tools.file_tools import _get_file_ops; result = _get_file_ops('s1').env.execute(command)"
     assert hermes.run(execute, command=f"cat {hermes.work}/large.txt") == {"output": text, "returncode": 0}
+    hermes.run("from tools.file_tools import _get_file_ops; _get_file_ops('s1').patch_replace(*args)", args=edit)
+    assert (hermes.work / "large.txt").read_text() == text.replace(*edit[1:])
     too_much = hermes.run(execute, command="head -c 300000000 /dev/zero")
     assert too_much["returncode"] != 0
     assert "too much to hold" in too_much["output"]
@@ -227,6 +230,24 @@ def test_environments_that_others_make_keep_their_own_state(hermes):
         """
     )
     assert outputs == ["in-a\n1\n", "in-b\nyes\n", "sandboxed\nin-a\n\n"]
+
+
+def test_a_patch_that_confines_commands_stays_in_force(hermes):
+    outputs = hermes.run(
+        """
+        import subprocess
+        from tools.environments.local import LocalEnvironment
+        def confined(self, script, **_):
+            return subprocess.Popen(["env", "CONFINED=yes", "bash", "-c", script], stdout=subprocess.PIPE)
+        earlier, stock_launcher = LocalEnvironment(), LocalEnvironment._run_bash
+        LocalEnvironment._run_bash = confined
+        try:
+            result = earlier.execute("echo $CONFINED")["output"], LocalEnvironment().execute("echo $PPID")["output"]
+        finally:
+            LocalEnvironment._run_bash = stock_launcher
+        """
+    )
+    assert outputs == ["yes\n", f"{hermes.process.pid}\n"]
 
 
 NEWER_HERMES = """

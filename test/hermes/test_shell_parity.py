@@ -17,6 +17,7 @@ CALLS = [
     "echo to-stderr >/dev/stderr; echo to-stdout | tee /dev/stdout",
     "no-such-program",
     "grep absent /dev/null",
+    "echo a\nno-such-program\necho b",
     "echo 'open",
     "if true; then",
     "cat <<'E'\na $b\nE",
@@ -34,7 +35,7 @@ CALLS = [
     "type f; umask; echo nothing*; trap -p; echo $# $0 $SHLVL $BASH_SUBSHELL $-; ulimit -n",
     "return; local x; echo on",
     "exec echo replaced",
-    "sleep 5 >/dev/null 2>&1 & kill %1; wait; echo done",
+    "sleep 5 >/dev/null&sleep 0.05; { kill %1; wait; } 2>/dev/null; echo done",
     "test $$ = $BASHPID && echo own",
     "echo late > >(sleep 0.02; cat)",
     r"printf 'é語🙂 \xff\xfe \e[31mred\e[0m\r\n\0end'",
@@ -57,6 +58,12 @@ CALLS = [
     {"command": "sleep 30", "timeout": 1},
 ]
 LOGIN = "greet() { echo function; }\nalias hello='echo alias'\nexport FROM_LOGIN=yes\n"
+# One of them reads what the login scripts give.
+COUNT_STOCK_RUNS = """
+stock = plugin("lanes.shell.stock")
+stock_runs, run_in_stock = [], stock.run
+stock.run = lambda *args, **options: stock_runs.append(args) or run_in_stock(*args, **options)
+"""
 DECLINE = """
 def decline(*_, **__):
     raise plugin("errors").Declined("unavailable", "down")
@@ -69,23 +76,30 @@ def results_of(folder, plugin, setup=""):
     (home.user / ".bashrc").write_text(LOGIN)
     hermes = Hermes(home)
     try:
-        hermes.run(setup)
+        hermes.run(COUNT_STOCK_RUNS + setup if plugin else "")
         calls = [{"command": call} if isinstance(call, str) else call for call in CALLS]
         results = [hermes.raw_tool("terminal", **call).replace(str(folder), "<root>") for call in calls]
-        assert not plugin or "shell" not in hermes.faults()
-        return dict(enumerate(zip(CALLS, map(json.loads, results), strict=True)))
+        if plugin:
+            assert "shell" not in hermes.faults()
+            assert hermes.run("result = len(stock_runs) > 1") == bool(setup)
+        return list(zip(CALLS, map(json.loads, results), strict=True))
     finally:
         hermes.close()
 
 
+def differences(ours, theirs):
+    return [(call, got, wanted) for (call, got), (_, wanted) in zip(ours, theirs, strict=True) if got != wanted]
+
+
+# Hermes counts a command's cwd among the characters that it cuts, so the three folders have names of one length.
 @pytest.fixture(scope="module")
 def stock(tmp_path_factory):
-    return results_of(tmp_path_factory.mktemp("stock"), plugin=False)
+    return results_of(tmp_path_factory.mktemp("bare"), plugin=False)
 
 
 def test_the_warm_shell_gives_stock_results(stock, tmp_path_factory):
-    assert results_of(tmp_path_factory.mktemp("talar"), plugin=True) == stock
+    assert differences(results_of(tmp_path_factory.mktemp("warm"), plugin=True), stock) == []
 
 
 def test_declined_calls_give_stock_results(stock, tmp_path_factory):
-    assert results_of(tmp_path_factory.mktemp("decli"), plugin=True, setup=DECLINE) == stock
+    assert differences(results_of(tmp_path_factory.mktemp("down"), plugin=True, setup=DECLINE), stock) == []

@@ -20,8 +20,10 @@ INIT_SESSION = Seam(_LOCAL, "LocalEnvironment.init_session", ())
 PREPARE_COMMAND = Seam(_LOCAL, "LocalEnvironment._prepare_command", ("command",))
 WRAP_COMMAND = Seam(_LOCAL, "LocalEnvironment._wrap_command", ("command", "cwd"))
 QUOTE_CWD = Seam(_LOCAL, "LocalEnvironment._quote_cwd_for_cd", ("cwd",))
-UPDATE_CWD = Seam(_LOCAL, "LocalEnvironment._update_cwd", ("result",))
+TAKE_CWD = Seam(_LOCAL, "LocalEnvironment._extract_cwd_from_output", ("result",))
 WAIT_FOR_PROCESS = Seam(_LOCAL, "LocalEnvironment._wait_for_process")
+# A new parameter here could be a new way to confine commands, which the engine would not apply.
+RUN_BASH = Seam(_LOCAL, "LocalEnvironment._run_bash", ("cmd_string", "login", "timeout", "stdin_data"))
 RUN_ENV = Seam(_LOCAL, "_make_run_env")
 FIND_BASH = Seam(_LOCAL, "_find_bash", ())
 SAFE_CWD = Seam(_LOCAL, "_resolve_safe_cwd", ("cwd",))
@@ -29,6 +31,7 @@ TOUCH_ACTIVITY = Seam(_BASE, "touch_activity_if_due", ("state", "label"))
 IS_INTERRUPTED = Seam("tools.interrupt", "is_interrupted", ())
 REWRITE_BACKGROUND = Seam(("tools.terminal_tool_sudo", _TERMINAL), "_rewrite_compound_background", ("command",))
 ACTIVE_ENVIRONMENTS = Seam(_TERMINAL, "_active_environments")
+TASK_OVERRIDES = Seam(_TERMINAL, "_task_env_overrides")
 TERMINAL_CONFIG = Seam(_TERMINAL, "_get_env_config")
 APPROVAL_KEY = Seam(("tools.approval_context", "tools.approval"), "get_current_session_key")
 PER_CALL_VARIABLES = Seam("gateway.session_context", "_VAR_MAP")
@@ -44,8 +47,9 @@ REQUIRED = (
     PREPARE_COMMAND,
     WRAP_COMMAND,
     QUOTE_CWD,
-    UPDATE_CWD,
+    TAKE_CWD,
     WAIT_FOR_PROCESS,
+    RUN_BASH,
     RUN_ENV,
     FIND_BASH,
     SAFE_CWD,
@@ -53,6 +57,7 @@ REQUIRED = (
     IS_INTERRUPTED,
     REWRITE_BACKGROUND,
     ACTIVE_ENVIRONMENTS,
+    TASK_OVERRIDES,
     TERMINAL_CONFIG,
     APPROVAL_KEY,
     PER_CALL_VARIABLES,
@@ -82,10 +87,27 @@ INTERRUPTED_NOTE = "\n[Command interrupted]"
 ACTIVITY_LABEL = "terminal command running"
 
 
+def overrides(wrap_command: Any) -> dict[str, Any]:
+    """The methods of a copy of an environment, which leaves the original's files alone. 0.18 keeps the cwd in one."""
+
+    def run_bash(self: Any, script: str, *, login: bool = False, **options: Any) -> Any:
+        # 0.18 does not know the attribute.
+        login = login and not vars(self).get("_prefer_nonlogin")
+        self.process = RUN_BASH.get()(self, script, login=login, **options)
+        return self.process
+
+    return {
+        "_wrap_command": wrap_command,
+        "_run_bash": run_bash,
+        "_update_cwd": TAKE_CWD.get(),
+        "cleanup": lambda self: None,
+    }
+
+
 def timed_out_note(timeout: float) -> str:
     return f"\n[Command timed out after {timeout}s]"
 
 
 def cwd_line(environment: Any, cwd: str) -> str:
-    """What ends a command's output when Hermes runs it, and what UPDATE_CWD takes off again."""
+    """What ends a command's output when Hermes runs it, and what TAKE_CWD takes off again."""
     return f"\n{environment._cwd_marker}{cwd}{environment._cwd_marker}\n"

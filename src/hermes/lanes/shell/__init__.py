@@ -20,7 +20,8 @@ if _SUPPORTED:
 
 def _serves(environment: Any) -> bool:
     # A subclass may be a sandbox.
-    return type(environment) is seams.LOCAL_ENVIRONMENT.get() and switches.lane_on("shell")
+    local = type(environment) is seams.LOCAL_ENVIRONMENT.get()
+    return local and switches.lane_on("shell") and login.of(environment).can_be_repeated()
 
 
 def _execute(environment: Any, command: str, cwd: str = "", **options: Any) -> Any:
@@ -65,14 +66,18 @@ def probe(folder: str) -> None:
     if not {"command", "env_vars"} <= inspect.signature(seams.SPAWN_LOCAL.get()).parameters.keys():
         raise SeamError("Hermes's spawn_local no longer takes command and env_vars")
     execute = seams.EXECUTE.stock or seams.EXECUTE.get()
-    environment = seams.LOCAL_ENVIRONMENT.get()(cwd=folder)
+    # Made without its login shell, which may be slow or may redefine `cat`.
+    local = seams.LOCAL_ENVIRONMENT.get()
+    environment = object.__new__(local)
+    super(local, environment).__init__(cwd=folder, timeout=20)
+    vars(environment).update(seams.WITHOUT_SNAPSHOT)
     try:
         os.mkdir(inner := os.path.join(folder, "inner"))
         result = execute(environment, "cd inner; cat; printf err >&2; (exit 3)", stdin_data="in\r\n")
-        if (result["output"], result["returncode"], environment.cwd) != ("in\r\nerr", 3, inner):
+        if (result["output"][-7:], result["returncode"], environment.cwd) != ("in\r\nerr", 3, inner):
             raise SeamError("Hermes's local shell no longer reports output, status and cwd as it did")
         result = {"output": "out" + seams.cwd_line(environment, folder)}
-        seams.UPDATE_CWD.get()(environment, result)
+        seams.TAKE_CWD.get()(environment, result)
         if (result["output"], environment.cwd) != ("out", folder):
             raise SeamError("Hermes's local shell marks a command's last cwd in a new way")
     finally:

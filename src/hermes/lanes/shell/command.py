@@ -36,24 +36,36 @@ class Command:
         if seams.IS_INTERRUPTED.get()():
             return interrupted
         definitions = self._login.take_definitions() if self._keeps_state else ""
+        timeout = options.get("timeout") or self._environment.timeout
         try:
-            return self._run_in_engine(command, cwd, definitions, options)
+            # Before Hermes may ask for a sudo password, which the stock path would ask for again.
+            sidecar.connect()
+            job, stdin = self._job(command, cwd, definitions, timeout, options)
+            give_up_at = time.monotonic() + timeout
+            answer = _call_engine(job, stdin, timeout)
         except Declined:
             return self._run_in_stock(command, cwd, definitions, options)
         except SidecarError as error:
             return interrupted if error.code == "cancelled" else self._lost(error)
+        try:
+            result = self._result(answer, job["cwd"], timeout, options.get("bounded_capture", False))
+            if "released" not in answer.fields:
+                return result
+            process = handover.ReleasedProcess(job["ticket"], answer.fields["released"])
+            return handover.hand_over(self._environment, process, result["output"], give_up_at, options)
+        except Exception as error:
+            return self._lost(error)
 
-    def _run_in_engine(self, command: str, cwd: str, definitions: str, options: dict[str, Any]) -> dict[str, Any]:
+    def _job(
+        self, command: str, cwd: str, definitions: str, timeout: float, options: dict[str, Any]
+    ) -> tuple[dict[str, Any], bytes]:
         environment = self._environment
-        sidecar.connect()
         command, password = seams.PREPARE_COMMAND.get()(environment, command)
         if options.get("rewrite_compound_background", True):
             command = seams.REWRITE_BACKGROUND.get()(command)
         stdin = options.get("stdin_data")
         if password is not None:
             stdin = password + (stdin or "")
-        timeout = options.get("timeout") or environment.timeout
-        bounded = options.get("bounded_capture", False)
         here = environment.cwd
         if (usable := seams.SAFE_CWD.get()(here)) != here:
             here = environment.cwd = usable
@@ -63,7 +75,8 @@ class Command:
         job = {
             "session": self._session.name,
             "bash": self._login.bash,
-            "command": command,
+            # In stock, the line numbers in bash's messages count from the command's last line.
+            "command": "\n" * command.count("\n") + command,
             "cwd": here,
             "setup": f"ulimit -Sn {files} 2>/dev/null\n{move}\n{definitions}",
             "variables": self.variables,
@@ -73,34 +86,31 @@ class Command:
             "ticket": handover.new_ticket() if options.get("yield_handler") else None,
             "plain": self._internal,
             "timeoutMs": min(timeout * 1000, _MAX_TIMEOUT_MS),
-            **results.bytes_to_keep(bounded),
+            **results.bytes_to_keep(options.get("bounded_capture", False)),
         }
-        give_up_at = time.monotonic() + timeout
-        answer = _call_engine(job, _to_bytes(stdin or b""), timeout)
+        return job, stdin.encode(errors="surrogateescape") if isinstance(stdin, str) else stdin or b""
+
+    def _result(self, answer: Frame, started_in: str, timeout: float, bounded: bool) -> dict[str, Any]:
         if self._call and self._call.lane == "stock":
             self._call.lane = "shell"
-        if "released" in answer.fields:
-            so_far = results.from_answer(answer, environment, timeout, bounded, None)["output"]
-            process = handover.ReleasedProcess(job["ticket"], answer.fields["released"])
-            return handover.hand_over(environment, process, so_far, give_up_at, options)
-        state = answer.fields.get("state")
-        if state and state["changes"]:
+        ended_in = None
+        if state := answer.fields.get("state"):
             self._session.keep(state["changes"])
-        ended_in = state["cwd"] if state else None
-        if self._read_only is not None and "stopped" not in answer.fields:
-            ended_in = here
-        return results.from_answer(answer, environment, timeout, bounded, ended_in)
+            ended_in = state["cwd"]
+        elif self._read_only is not None and not answer.fields.keys() & {"stopped", "released"}:
+            ended_in = started_in
+        return results.from_answer(answer, self._environment, timeout, bounded, ended_in)
 
     def _run_in_stock(self, command: str, cwd: str, definitions: str, options: dict[str, Any]) -> dict[str, Any]:
         environment = self._environment
         changes = {**self._changes, **(self._read_only or {})}
-        result, cwd, exports = stock.run_with(environment, changes, definitions, command, cwd, **options)
+        ran = stock.run_with(environment, changes, definitions, command, cwd, **options)
         if self._keeps_state:
-            environment.cwd = cwd
-            self._session.keep(stock.changes_between(self.variables, exports or self.variables))
-        return result
+            environment.cwd = ran.cwd
+            self._session.keep(stock.changes_between(self.variables, ran.exports or self.variables))
+        return ran.result
 
-    def _lost(self, error: SidecarError) -> dict[str, Any]:
+    def _lost(self, error: Exception) -> dict[str, Any]:
         message = _LOST_MESSAGE.format(error)
         # A file tool would take a failed status for an answer, such as "no such file", and go on.
         if self._internal:
@@ -109,10 +119,6 @@ class Command:
         if self._call:
             self._call.shared[LOST] = message
         return {"output": message, "returncode": -1}
-
-
-def _to_bytes(stdin: str | bytes) -> bytes:
-    return stdin.encode(errors="surrogateescape") if isinstance(stdin, str) else stdin
 
 
 def _call_engine(job: dict[str, Any], stdin: bytes, timeout: float) -> Frame:

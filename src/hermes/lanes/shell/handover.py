@@ -35,9 +35,9 @@ class ReleasedProcess:
         self._ended = threading.Event()
         try:
             pipe = os.open(released["outputPipe"], os.O_RDONLY | os.O_NONBLOCK)
-        except OSError as error:
+        except OSError:
             self.kill()
-            raise SidecarError("lost", "its shell has gone") from error
+            raise
         finally:
             threading.Thread(target=contextvars.copy_context().run, args=(self._await_end, ticket), daemon=True).start()
         os.set_blocking(pipe, True)
@@ -81,6 +81,6 @@ def hand_over(
     if result is not None:
         return result
     timeout = math.ceil(give_up_at - time.monotonic())
-    bounded = options.get("bounded_capture", False)
-    rest = seams.WAIT_FOR_PROCESS.get()(environment, process, timeout, bounded_capture=bounded)
+    capture = {"bounded_capture": True} if options.get("bounded_capture") else {}
+    rest = seams.WAIT_FOR_PROCESS.get()(environment, process, timeout, **capture)
     return {**rest, "output": output_so_far + rest["output"]}

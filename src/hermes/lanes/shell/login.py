@@ -8,18 +8,26 @@ from . import stock
 from .sessions import Changes
 
 _LOGINS = "_talaria_logins"
-_PRINT_DEFINITIONS = "declare -f; alias -p; echo 'shopt -s expand_aliases'"
+# A login script may print too.
+_MARK = "\0definitions\0"
+_PRINT_DEFINITIONS = r"printf '\0definitions\0'; declare -f; alias -p; echo 'shopt -s expand_aliases'"
 
 
 class Login:
     def __init__(self, environment: Any) -> None:
         """Reads an environment that has just been made, so that it holds nothing of any conversation."""
         given = seams.RUN_ENV.get()(environment.env)
-        result, _, exports = stock.run(environment, {}, "", _PRINT_DEFINITIONS, rewrite_compound_background=False)
-        self.complete = exports is not None
+        ran = stock.run(environment, {}, "", _PRINT_DEFINITIONS, rewrite_compound_background=False)
+        self.interrupted: bool = ran.result["returncode"] == seams.INTERRUPTED
         self.bash: str = seams.FIND_BASH.get()()
-        self.exports: Changes = stock.changes_between(given, exports or given)
-        self._definitions: str = result["output"] if self.complete else ""
+        self.exports: Changes = stock.changes_between(given, ran.exports or given)
+        self._definitions: str = ran.result["output"].partition(_MARK)[2]
+        plain = ran.exports is not None and getattr(ran.process, "args", [])[:1] == [self.bash]
+        self._plain_launcher = seams.RUN_BASH.get() if plain else None
+
+    def can_be_repeated(self) -> bool:
+        """False where a patch has Hermes start something other than bash, such as a sandbox."""
+        return seams.RUN_BASH.get() is self._plain_launcher
 
     def take_definitions(self) -> str:
         """The functions and aliases. Stock gives them to an environment's first command alone."""
@@ -42,4 +50,4 @@ def of(environment: Any) -> Login:
         logins[home] = vars(fresh)[_LOGINS][home]
         fresh.cleanup()
     # One that was interrupted is tried again for the next command.
-    return logins[home] if logins[home].complete else logins.pop(home)
+    return logins.pop(home) if logins[home].interrupted else logins[home]

@@ -54,5 +54,5 @@ def from_answer(answer: Frame, environment: Any, timeout: float, bounded: bool, 
     else:
         result = {"output": answer.body.decode(errors="replace") + ending + note, "returncode": status}
     if cwd:
-        seams.UPDATE_CWD.get()(environment, result)
+        seams.TAKE_CWD.get()(environment, result)
     return result

@@ -10,14 +10,13 @@ from . import sessions
 _KEY = "shell.cwd"
 
 
-def _recorded(call: tool_call.ToolCall) -> str | None:
-    if not seams.RECORDED_CWD.exists():
-        return sessions.current().cwd
-    recorded = seams.RECORDED_CWD.get()
+def _last_known(call: tool_call.ToolCall) -> str:
+    recorded = seams.RECORDED_CWD.get() if seams.RECORDED_CWD.exists() else lambda _: None
     return str(
         recorded(seams.APPROVAL_KEY.get()("") or call.task_id)
         or recorded(call.task_id)
         or sessions.current().cwd
+        or seams.TASK_OVERRIDES.get().get(call.task_id, {}).get("cwd")
         or seams.TERMINAL_CONFIG.get()()["cwd"]
     )
 
@@ -34,16 +33,18 @@ def _get(environment: Any) -> Any:
     if call is None:
         return vars(environment)["cwd"]
     if _KEY not in call.shared:
-        folder = os.path.abspath(os.path.expanduser(_recorded(call) or vars(environment)["cwd"]))
-        call.shared[_KEY] = seams.SAFE_CWD.get()(folder)
+        folder = os.path.abspath(os.path.expanduser(_last_known(call)))
+        # A terminal command must fail where its folder has gone, and not run in another.
+        call.shared[_KEY] = folder if call.tool == "terminal" else seams.SAFE_CWD.get()(folder)
     return call.shared[_KEY]
 
 
 def _set(environment: Any, cwd: str) -> None:
     call = _call_of(environment)
-    if call is None:
-        vars(environment)["cwd"] = cwd
-    elif "read_only" not in call.shared:
+    if call is not None and "read_only" in call.shared:
+        return
+    vars(environment)["cwd"] = cwd
+    if call is not None:
         call.shared[_KEY] = sessions.current().cwd = cwd
 
 

@@ -8,12 +8,14 @@ import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...seams import shell as seams
 from .sessions import Changes
 
 _NAME = re.compile(r"(?!(?:_|PWD|OLDPWD|SHLVL|SHELLOPTS|BASHOPTS|__talaria_\w+)$)[A-Za-z_]\w*", re.ASCII)
+# It shares one argument of at most 128 KiB with the command.
+_MAX_SETUP_CHARACTERS = 32 * 1024
 _END = b"\0\0"
 _REPORT = (
     "{{ __talaria_status=$?; set +euvx; }} 2>/dev/null; [[ -p {pipe} ]] && "
@@ -23,14 +25,21 @@ _REPORT = (
 )
 
 
+class Ran(NamedTuple):
+    result: dict[str, Any]
+    cwd: str
+    # None when the command left by `exit`, `exec` or a signal.
+    exports: dict[str, str] | None
+    process: Any
+
+
 @cache
 def _stand_in_class() -> type:
     def wrap_command(self: Any, command: str, cwd: str) -> str:
-        inner = f"eval {shlex.quote(command)}; {self.report}"
-        return f"{self.setup}\n{seams.WRAP_COMMAND.get()(self, inner, cwd)}"
+        inner = f'eval "$__talaria_command"; {self.report}'
+        return f"__talaria_command={shlex.quote(command)}; {self.setup}\n{seams.WRAP_COMMAND.get()(self, inner, cwd)}"
 
-    members = {seams.WRAP_COMMAND.name.rpartition(".")[2]: wrap_command, "cleanup": lambda self: None}
-    return type("StandIn", (seams.LOCAL_ENVIRONMENT.get(),), members)
+    return type("StandIn", (seams.LOCAL_ENVIRONMENT.get(),), seams.overrides(wrap_command))
 
 
 @contextlib.contextmanager
@@ -66,25 +75,20 @@ def changes_between(before: Mapping[str, str], after: Mapping[str, str]) -> Chan
     }
 
 
-def run(
-    environment: Any, attributes: dict[str, Any], setup: str, *args: Any, **options: Any
-) -> tuple[dict[str, Any], str, dict[str, str] | None]:
-    """Has a copy of the environment, with other `attributes`, execute. Gives its result, last cwd and exports."""
+def run(environment: Any, attributes: dict[str, Any], setup: str, *args: Any, **options: Any) -> Ran:
+    """Has a copy of the environment, with other `attributes`, run a command after `setup`."""
     stand_in: Any = object.__new__(_stand_in_class())
     received = bytearray()
     with _report_pipe(received) as pipe:
         own = {"cwd": environment.cwd, "setup": setup, "report": _REPORT.format(pipe=shlex.quote(pipe))}
         vars(stand_in).update(vars(environment), **own, **attributes)
         result = seams.EXECUTE.stock(stand_in, *args, **options)
-    if not received.endswith(_END):
-        return result, stand_in.cwd, None
     pairs = (os.fsdecode(pair).partition("=") for pair in bytes(received).split(b"\0") if pair)
-    return result, stand_in.cwd, {name: value for name, _, value in pairs}
+    exports = {name: value for name, _, value in pairs} if received.endswith(_END) else None
+    return Ran(result, stand_in.cwd, exports, vars(stand_in).get("process"))
 
 
-def run_with(
-    environment: Any, changes: Changes, setup: str, *args: Any, **options: Any
-) -> tuple[dict[str, Any], str, dict[str, str] | None]:
+def run_with(environment: Any, changes: Changes, setup: str, *args: Any, **options: Any) -> Ran:
     """As `run`, with `changes` to Hermes's variables in the place of the snapshot that all conversations share."""
     exported = {name: value for name, value in changes.items() if value is not None}
     # Hermes filters and edits the variables that it is given, so each travels under another name.
@@ -92,4 +96,6 @@ def run_with(
     steps = [f'export {name}="${carrier}"' for name, carrier in zip(exported, carriers, strict=True)]
     steps += [f"unset -v {name}" for name in (*carriers, *(changes.keys() - exported.keys()))]
     attributes = {**seams.WITHOUT_SNAPSHOT, "env": {**environment.env, **carriers}}
-    return run(environment, attributes, "; ".join([*steps, f"eval {shlex.quote(setup)}"]), *args, **options)
+    if len(setup) <= _MAX_SETUP_CHARACTERS:
+        steps.append(f"eval {shlex.quote(setup)}")
+    return run(environment, attributes, "; ".join(steps), *args, **options)
