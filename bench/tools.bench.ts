@@ -39,6 +39,8 @@ const sources = readdirSync(tree, { recursive: true, encoding: "utf8" })
   .sort((a, b) => (a.path < b.path ? -1 : 1));
 const ordinary = sources.filter(({ size }) => size > 8000 && size < 40_000).map(({ path }) => path);
 const large = sources.reduce((a, b) => (b.size > a.size ? b : a)).path;
+const longLine = join(scratch, "long-line.txt");
+writeFileSync(longLine, `${"x".repeat(50_000_000)}\n`);
 /** Another file in each round, from all over the tree. */
 const fileOf = (round: number) => ordinary[(round * 37) % ordinary.length] as string;
 const pageOf = (round: number) => ({ path: large, offset: 1 + ((round * 173) % 9000), limit: 500 });
@@ -147,6 +149,26 @@ const ROWS: Row[] = [
     proof: '"success": true',
     targets: [overStock(2.5)],
   },
+  {
+    call: "read a file with a 50 MB line",
+    tool: "read_file",
+    args: (round) => ({ path: longLine, limit: 10 + round }),
+    proof: "[truncated]",
+    targets: [],
+    rounds: 3,
+  },
+  {
+    call: "patch a 20 MB file",
+    tool: "patch",
+    args(_, contender) {
+      const path = join(scratch, `${contender}.log`);
+      writeFileSync(path, Array.from({ length: 20_000 }, (_, line) => `line ${line}: ${"x".repeat(990)}\n`).join(""));
+      return { path, old_string: "line 12345:", new_string: "patched:" };
+    },
+    proof: '"success": true',
+    targets: [],
+    rounds: 3,
+  },
 ];
 
 const figures = ({ medianMs, p99Ms }: Timing) => `${ms(medianMs)} (${ms(p99Ms)})`;
@@ -165,7 +187,7 @@ async function timeRow(row: Row, all: Record<keyof Timings, BenchHermes>): Promi
 
 const SIDECAR_MB = `
 import psutil, time
-time.sleep(2)
+time.sleep(1)
 result = psutil.Process(hermes.sidecar_pid()).memory_info().rss / 2**20`;
 
 // Everything that Hermes does for the plugin at start, with the imports that Hermes has made by then.
@@ -194,6 +216,8 @@ async function throughHermes(): Promise<void> {
   const all = { stock, direct, talaria };
   try {
     const idleMb = await talaria.outside<number>(SIDECAR_MB);
+    await talaria.tool("read_file", { path: longLine }, "memory");
+    const afterLineMb = await talaria.outside<number>(SIDECAR_MB);
     const timed: { row: Row; timings: Timings }[] = [];
     for (const row of ROWS.filter(({ call }) => call.includes(options.only))) {
       timed.push({ row, timings: await timeRow(row, all) });
@@ -225,7 +249,8 @@ async function throughHermes(): Promise<void> {
     const loadMs = quantile(await talaria.outside<number[]>(LOAD_MS), 0.5);
     printTable("Footprint", [
       { Measure: "Idle sidecar, resident", Figure: `${idleMb.toFixed(0)} MB`, Target: "under 120 MB" },
-      { Measure: "The same after the calls above, with the tree's index", Figure: `${usedMb.toFixed(0)} MB` },
+      { Measure: "The same after reading a 50 MB line", Figure: `${afterLineMb.toFixed(0)} MB` },
+      { Measure: "The same after all the calls above", Figure: `${usedMb.toFixed(0)} MB` },
       { Measure: "Loading the plugin", Figure: `${ms(loadMs)} ms`, Target: "under 20 ms" },
     ]);
   } finally {

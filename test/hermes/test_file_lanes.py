@@ -2,11 +2,13 @@
 
 import os
 import subprocess
+import sys
 
+import psutil
 import pytest
 from support.hermes import Hermes, Home
 from support.model import call
-from support.pair import counted, lay_out
+from support.pair import counted, lay_out, snapshot
 
 
 @pytest.fixture(scope="module")
@@ -149,6 +151,21 @@ def test_each_helper_command_is_answered_as_bash_answers_it(hermes, content, tmp
     )
     runs = [subprocess.run(["bash", "-c", command], capture_output=True) for command in commands]
     assert answers == [*([run.stdout.decode(errors="replace").lstrip(" "), run.returncode] for run in runs), None]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sets a limit on another process")
+def test_a_write_that_runs_out_of_room_changes_nothing(hermes):
+    lay_out(hermes.work, {"full/kept.txt": "old\n"})
+    sidecar = psutil.Process(hermes.sidecar_pid())
+    limits = sidecar.rlimit(psutil.RLIMIT_FSIZE)
+    sidecar.rlimit(psutil.RLIMIT_FSIZE, (10_000_000, limits[1]))
+    try:
+        with pytest.raises(RuntimeError, match="Declined: EFBIG"):
+            write = "plugin('lanes.write.files').Files().replace(path, bytes(11_000_000), 0o600)"
+            hermes.run(write, path=str(hermes.work / "full/kept.txt"))
+    finally:
+        sidecar.rlimit(psutil.RLIMIT_FSIZE, limits)
+    assert snapshot(hermes.work / "full") == {"kept.txt": ("0o100644", b"old\n")}
 
 
 def test_a_write_whose_answer_is_lost_is_not_made_again(hermes):

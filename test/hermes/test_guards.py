@@ -129,12 +129,19 @@ def test_shared_paths_resolve_as_python_resolves_them(hermes, tmp_path):
     hermes.run(IN_A_CALL)
     differing = hermes.run(
         """
-        import random
+        import pathlib, random
         pick = random.Random(1)
         names = ["up", "d", "e", "f", "rel", "abs", "loop", "chain", "gone", "missing", "..", ".", ""]
-        paths = ["/".join([root, *pick.choices(names, k=pick.randint(0, 6))]) for _ in range(20000)]
-        shared = in_a_call("read_file", lambda: [os.path.realpath(path) for path in paths])
-        result = [path for path, real in zip(paths, shared) if real != os.path.realpath(path)]
+        paths = ["/".join([root, *pick.choices(names, k=pick.randint(0, 6))]) for _ in range(5000)]
+
+        def resolved(path):
+            try:
+                return os.path.realpath(path), pathlib.Path(path).resolve()
+            except RuntimeError:
+                return "loop"
+
+        shared = in_a_call("read_file", lambda: [resolved(path) for path in paths])
+        result = [path for path, real in zip(paths, shared) if real != resolved(path)]
         """,
         root=str(tmp_path),
     )

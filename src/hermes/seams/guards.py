@@ -26,3 +26,4 @@ READ_CONFIG = Seam("hermes_cli.config", "load_config_readonly", ())
 
 # Python's own, on which every check of a path rests.
 REAL_PATH = Seam("posixpath", "realpath")
+RESOLVE = Seam("pathlib", "Path.resolve")

@@ -67,7 +67,7 @@ def _check_lint(operations: Any, path: str, content: str | None = None) -> Any:
 
 
 def _as_fixed_path(find_folder: Callable[[], Any]) -> Callable[[], Any]:
-    return shared(lambda: find_folder() if fresh_answers() is None else paths.fixed_path(str(find_folder())))
+    return shared(lambda: find_folder() if fresh_answers() is None else paths.fixed_path(find_folder()))
 
 
 def _fits(seam: Seam) -> bool:
@@ -88,6 +88,7 @@ def attach(ctx: Any) -> None:
         seams.CHECK_LINT.replace(_check_lint)
     if os.name == "posix":
         seams.REAL_PATH.replace(paths.real_path)
+        seams.RESOLVE.replace(paths.resolve)
         # Windows could not delete a profile while its database was open.
         if all(map(_fits, (seams.OPEN_EVIDENCE, seams.EVIDENCE_PATH))):
             seams.OPEN_EVIDENCE.replace(evidence.open_database)

@@ -1,4 +1,8 @@
-"""Hermes resolves dozens of paths for each check, and nearly all of them lie in the same few folders."""
+"""Hermes resolves dozens of paths for each check, and nearly all of them lie in the same few folders.
+
+A plain absolute path with no link in it resolves to itself, so each folder needs one look in a call.
+Every other path is resolved by Python's own code.
+"""
 
 import functools
 import os
@@ -8,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...seams import guards as seams
-from .sharing import Answers, fresh_answers, shared
+from .sharing import Answers, fresh_answers
 
 _SystemPath = Path if TYPE_CHECKING else type(Path())
 # Absolute, with no empty, `.` or `..` part, and shallow enough to recurse on.
@@ -22,44 +26,45 @@ def _is_link(path: str) -> bool:
         return False
 
 
-def _resolve(path: str, answers: Answers) -> str:
-    real: str | None = answers.get(path)
-    if real is None:
-        folder, _, name = path.rpartition("/")
-        real = f"{_resolve(folder, answers).rstrip('/') if folder else ''}/{name}"
-        if _is_link(real):
-            real = str(seams.REAL_PATH.stock(path))
-        answers[path] = real
-    return real
+def _has_no_link(path: str, answers: Answers) -> bool:
+    if path not in answers:
+        folder = path.rpartition("/")[0]
+        answers[path] = (not folder or _has_no_link(folder, answers)) and not _is_link(path)
+    return bool(answers.get(path))
+
+
+def _resolves_to_itself(path: Any) -> bool:
+    if (answers := fresh_answers()) is None:
+        return False
+    text = os.fspath(path)
+    known = answers.get(text)
+    if known is None:
+        return isinstance(text, str) and bool(_PLAIN_PATH.fullmatch(text)) and _has_no_link(text, answers)
+    return bool(known)
 
 
 def real_path(filename: Any, **options: Any) -> Any:
-    """os.path.realpath, which looks at each folder once in a call. Links are still followed by Python's own code."""
-    answers = fresh_answers()
-    if answers is not None and not options.get("strict"):
-        path = os.fspath(filename)
-        if isinstance(path, str) and _PLAIN_PATH.fullmatch(path):
-            return _resolve(path, answers)
+    if not options.get("strict") and _resolves_to_itself(filename):
+        return os.fspath(filename)
     return seams.REAL_PATH.stock(filename, **options)
 
 
+def resolve(path: Path, strict: bool = False) -> Any:
+    return path if not strict and _resolves_to_itself(path) else seams.RESOLVE.stock(path, strict)
+
+
 class FixedPath(_SystemPath):  # type: ignore[misc, valid-type]
-    """A folder of Hermes's. The blocked paths under it are spelled once, and resolved once in each call."""
+    """A folder of Hermes's, under which it spells out the same blocked paths for every search hit."""
 
     def __truediv__(self, name: Any) -> "FixedPath":
         return _child(str(self), name)
 
-    @shared
-    def resolve(self, strict: bool = False) -> "FixedPath":
-        return fixed_path(str(super().resolve(strict)))
 
-
-# These two keep only the spelling of paths, and nothing about the disk.
-@functools.lru_cache(maxsize=1024)
-def fixed_path(path: str) -> FixedPath:
-    return FixedPath(path)
-
-
+# This keeps only the spelling of paths, and nothing about the disk.
 @functools.lru_cache(maxsize=1024)
 def _child(folder: str, name: Any) -> FixedPath:
-    return fixed_path(str(Path(folder, name)))
+    return FixedPath(folder, name)
+
+
+def fixed_path(folder: Path) -> FixedPath:
+    return _child(str(folder), "")
