@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import type { Call } from "../src/common/batch.js";
 import { createEngine } from "../src/main/index.js";
-import { compare, ms, printMachine, printTable, times } from "./support/compare.js";
+import { compare, ms, printMachine, printTable, quantile, times } from "./support/compare.js";
 import { type BenchHermes, startHermes } from "./support/hermes.js";
 import { realTree } from "./support/trees.js";
 
 type ToolCall = [tool: string, args: object];
+type Row = Record<string, string>;
 
 const { values } = parseArgs({ options: { only: { type: "string" }, data: { type: "string" } } });
 const work = realTree(6000);
@@ -24,10 +25,22 @@ const terminal = (command: string): ToolCall => ["terminal", { command }];
 const TIME_BATCH = `
 import json
 model.script([call(tool, **args) for tool, args in calls])
-hermes.turn("go", session, **options)
+hermes.turn("go", session, platform="api_server", **options)
 results = [json.JSONDecoder().raw_decode(text)[0] for text in model.tool_results()]
 assert len(results) == len(calls) and not any(each.get("error") or each.get("exit_code") for each in results), results
-result = (model.received_at[-1] - model.answered_at[-2]) * 1000`;
+result = [(model.received_at[-1] - model.answered_at[-2]) * 1000, hermes.run("result = tools_ms")]`;
+const TIME_TOOLS = `
+import time
+from run_agent import AIAgent
+if with_plugin:
+    plugin("lifecycle").ensure_attached()
+run_tools = AIAgent._execute_tool_calls
+def timed(*args, **options):
+    global tools_ms
+    started = time.perf_counter()
+    run_tools(*args, **options)
+    tools_ms = (time.perf_counter() - started) * 1000
+AIAgent._execute_tool_calls = timed`;
 let sessions = 0;
 
 async function agentLoop(stock: BenchHermes, talaria: BenchHermes): Promise<void> {
@@ -38,28 +51,42 @@ async function agentLoop(stock: BenchHermes, talaria: BenchHermes): Promise<void
     ["4 admitted commands that each wait 200 ms", many(4, (at) => terminal(`sleep 0.2; echo ${at}`)), "3x"],
     ["1 short command", [terminal("echo hi")], ""],
   ];
-  const rows = [];
+  await Promise.all([stock, talaria].map((hermes) => hermes.inside(TIME_TOOLS, { with_plugin: hermes === talaria })));
+  const [whole, toolsOnly] = [[], []] as [Row[], Row[]];
   for (const [name, calls, target] of batches) {
-    const on = (hermes: BenchHermes, options: object) => () =>
-      hermes.outside(TIME_BATCH, { calls, options, session: `s${sessions++}` });
-    const rounds = name.includes("wait") ? 5 : 15;
-    const timed = await compare(
-      { awake: on(stock, { tool_delay: 0 }), talaria: on(talaria, {}) },
-      { rounds, warmupRounds: 1 },
-    );
+    const toolsMs = { awake: [] as number[], talaria: [] as number[] };
+    const on = (hermes: BenchHermes, options: object, samples: number[]) => async () => {
+      const values = { calls, options, session: `s${sessions++}` };
+      const [wholeMs, ownMs] = await hermes.outside<[number, number]>(TIME_BATCH, values);
+      samples.push(ownMs);
+      return wholeMs;
+    };
+    const contenders = {
+      awake: on(stock, { tool_delay: 0 }, toolsMs.awake),
+      talaria: on(talaria, {}, toolsMs.talaria),
+    };
+    const timed = await compare(contenders, { rounds: name.includes("wait") ? 3 : 9, warmupRounds: 0 });
     const sleeps = calls[0]?.[0] === "terminal" && calls.length > 1;
-    const stockMs = sleeps ? Number(await on(stock, {})()) : timed.awake.medianMs;
-    rows.push({
+    const stockMs = sleeps ? await on(stock, {}, [])() : timed.awake.medianMs;
+    whole.push({
       Batch: name,
       "Stock, ms": ms(stockMs),
       "Stock with `tool_delay=0`": ms(timed.awake.medianMs),
       Talaria: ms(timed.talaria.medianMs),
       "Gain from the sleep": sleeps ? times(stockMs / timed.awake.medianMs) : "",
-      "Gain from the engine": times(timed.awake.medianMs / timed.talaria.medianMs),
+      "Gain from the rest": times(timed.awake.medianMs / timed.talaria.medianMs),
       Target: target,
     });
+    const [before, after] = [quantile(toolsMs.awake.slice(1), 0.5), quantile(toolsMs.talaria.slice(1), 0.5)];
+    toolsOnly.push({
+      Batch: name,
+      "Stock with `tool_delay=0`, ms": ms(before),
+      Talaria: ms(after),
+      Gain: times(before / after),
+    });
   }
-  printTable("From the model's tool calls to the next request", rows);
+  printTable("From the model's tool calls to the next request", whole);
+  printTable("The part of it in which Hermes runs the tools and stores their results", toolsOnly);
 }
 
 const TIME_SCRIPT = `

@@ -205,3 +205,23 @@ def test_the_model_is_told_of_parallel_once_and_a_switch_changes_no_open_convers
         loop.hermes.run("del os.environ['TALARIA_PARALLEL']")
     assert json.dumps(first).count("hermes_tools also has parallel(") == 1
     assert loop.model.requests[-1]["tools"] == first["tools"]
+
+
+def test_only_the_default_certificates_are_shared_and_they_are_still_checked(loop):
+    code = """
+        import certifi, httpx, os, ssl
+        from agent.ssl_verify import resolve_httpx_verify as resolve
+        shared, fresh = resolve(), httpx.create_ssl_context()
+        os.environ["SSL_CERT_DIR"] = "."
+        with_own_store = resolve()
+        del os.environ["SSL_CERT_DIR"]
+        result = {
+            "kept": resolve() is shared,
+            "checks": shared.check_hostname and shared.verify_mode == ssl.CERT_REQUIRED,
+            "same roots": shared.get_ca_certs() == fresh.get_ca_certs() != [],
+            "own bundle": resolve(ca_bundle=certifi.where()) is not shared,
+            "own store": with_own_store is True,
+            "unchecked": resolve(ssl_verify=False) is False,
+        }
+    """
+    assert [name for name, holds in loop.hermes.run(code).items() if not holds] == []

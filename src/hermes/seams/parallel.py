@@ -33,6 +33,10 @@ SERVE_SCRIPT = Seam(
 DISPATCH = Seam("model_tools", "handle_function_call")
 WITH_CONTEXT = Seam("tools.thread_context", "propagate_context_to_thread", ("target",))
 
+RESOLVE_TRUST = Seam("agent.ssl_verify", "resolve_httpx_verify")
+# Newer releases keep their TLS contexts themselves.
+SHARES_TRUST = Seam("agent.ssl_verify", "_shared_context")
+
 PLANNER = PLAN_BATCH if PLAN_BATCH.exists() else OVERLAPS_WHOLE
 REQUIRED = (RUN_BATCH, PLANNER, TERMINAL_CONFIG, SCRIPT_MODULE, SERVE_SCRIPT, DISPATCH, WITH_CONTEXT)
 

@@ -7,7 +7,7 @@ from ... import lifecycle
 from ...seams import SeamError
 from ...seams import parallel as seams
 from .. import replay
-from . import batch, notice, plan, script
+from . import batch, certificates, notice, plan, script
 
 SEAMS = seams.REQUIRED
 
@@ -30,6 +30,8 @@ def attach(ctx: Any) -> None:
     seams.SCRIPT_MODULE.replace(script.module_source)
     seams.SERVE_SCRIPT.replace(script.serve)
     seams.DISPATCH.replace(script.dispatch)
+    if seams.RESOLVE_TRUST.exists() and not seams.SHARES_TRUST.exists():
+        seams.RESOLVE_TRUST.replace(certificates.resolve)
     ctx.register_hook("post_tool_call", batch.note_end)
     # A call waits for its turn before any other lane starts work on it.
     lifecycle.around_tool_call.insert(0, batch.around_call)
