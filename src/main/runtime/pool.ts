@@ -37,8 +37,8 @@ export class Pool {
   start(): Piscina<TaskRequest, TaskReply> {
     if (this.#closed) throw new TalariaError("closed", "The engine is closed");
     if (this.#piscina) return this.#piscina;
-    const piscina: { Piscina: typeof Piscina } = createRequire(import.meta.url)("piscina");
-    this.#piscina = new piscina.Piscina({
+    const library: { Piscina: typeof Piscina } = createRequire(import.meta.url)("piscina");
+    const piscina = new library.Piscina<TaskRequest, TaskReply>({
       filename: builtFile("workers/pool-worker.js"),
       name: "runTask",
       minThreads: WORKER_COUNT,
@@ -50,8 +50,10 @@ export class Pool {
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     });
     // A worker that dies between tasks is replaced, and has no caller to tell.
-    this.#piscina.on("error", () => undefined);
-    return this.#piscina;
+    piscina.on("error", () => undefined);
+    piscina.on("workerDestroy", () => setImmediate(() => this.#dropIfShort(piscina)));
+    this.#piscina = piscina;
+    return piscina;
   }
 
   async run<Group extends keyof TaskGroups, Name extends keyof TaskGroups[Group] & string>(
@@ -75,6 +77,13 @@ export class Pool {
     if (this.#closed) return;
     this.#closed = true;
     await this.#piscina?.destroy();
+  }
+
+  /** Once a worker dies while starting, Piscina replaces no more. The next task then gets a new pool. */
+  #dropIfShort(piscina: Piscina<TaskRequest, TaskReply>): void {
+    if (this.#closed || piscina !== this.#piscina || piscina.threads.length >= WORKER_COUNT) return;
+    this.#piscina = undefined;
+    void piscina.destroy();
   }
 
   async #send(request: TaskRequest, { transfer, deadlineMs = DEFAULT_DEADLINE_MS }: TaskOptions): Promise<TaskReply> {

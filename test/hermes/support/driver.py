@@ -30,7 +30,8 @@ def agent(session="s1", **options):
         database = SessionDB()
         histories[session] = database.get_messages_as_conversation(session)
         defaults = {"provider": "custom", "model": "scripted", "api_key": "scripted", "platform": "cli"}
-        quiet = {"quiet_mode": True, "skip_context_files": True}
+        # As in Hermes's own CLI and gateway. With no callback the agent draws a spinner around each call.
+        quiet = {"quiet_mode": True, "skip_context_files": True, "tool_progress_callback": lambda *_, **__: None}
         settings = {**defaults, **quiet, "base_url": os.environ["SCRIPTED_MODEL_URL"], **options}
         agents[session] = AIAgent(session_id=session, session_db=database, **settings)
     return agents[session]

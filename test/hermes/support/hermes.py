@@ -42,6 +42,8 @@ class Home:
             "HERMES_DISABLE_LAZY_INSTALLS": "1",
             **(env or {}),
         }
+        # Hermes takes PATH from a login shell, and /etc/profile resets it.
+        (self.user / ".profile").write_text(f'export PATH="{ripgrep_folder()}:$PATH"\n')
         base = {
             "model": {"provider": "custom", "default": "scripted", "base_url": model_url, "context_length": 1_000_000},
             "model_catalog": {"enabled": False},
