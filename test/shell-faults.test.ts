@@ -47,6 +47,14 @@ test.each(["SIGKILL", "SIGSTOP"] as const)("%s to an idle shell costs no command
   expect(await run("echo once >>runs; cat runs; echo $KEPT")).toMatchObject({ output: "once\n1\n", exitCode: 0 });
 });
 
+test("where there is no /proc, `ps` finds what a command has started in other groups", async () => {
+  const { run } = await start();
+  const platform = vi.spyOn(process, "platform", "get").mockReturnValue("darwin");
+  onTestFinished(() => platform.mockRestore());
+  const { output, timedOut } = await run("set -m; sleep 300 & echo $!; set +m; wait", "a", 1000);
+  expect([timedOut, Number(output) > 0, isRunning(Number(output))]).toEqual([true, true, false]);
+});
+
 test("a command that is stopped meets its time limit", async () => {
   const { run } = await start();
   expect(await run("kill -STOP 0; echo no", "a", 300)).toMatchObject({ timedOut: true, output: "" });

@@ -252,7 +252,7 @@ test("exports that would ruin later commands do not", async () => {
 
 test.each([
   [{ command: "a\0b" }, "invalid_argument", /command: a NUL/],
-  [{ command: "x".repeat(9 * 1024 * 1024) }, "invalid_argument", /^command/],
+  [{ command: "x".repeat(1024 * 1024 + 1) }, "invalid_argument", /^command/],
   [{ command: "x".repeat(200_000), tty: true }, "too_large", /tty/],
   [{ session: "" }, "invalid_argument", /^session/],
   [{ timeoutMs: -1 }, "invalid_argument", /^timeoutMs/],

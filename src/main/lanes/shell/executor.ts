@@ -4,7 +4,7 @@ import type { Command, Ending, Released, Running } from "../../runtime/shell/com
 import { type KeptOutput, OutputWindow } from "./output-window.js";
 import { ShellPool } from "./shell-pool.js";
 
-export const MAX_COMMAND_CHARACTERS = 8 * 1024 * 1024;
+export const MAX_COMMAND_CHARACTERS = 1024 * 1024;
 const MAX_RUNNING = 256;
 
 /** A command with all of its state. */

@@ -56,8 +56,9 @@ function withNotice({ head, tail, omittedBytes }: KeptOutput): Pick<ShellOutcome
   return { output: Buffer.concat([head, Buffer.from(notice), tail]), omittedBytes };
 }
 
+/** One that can be entered. */
 function isFolder(path: string): boolean {
-  return existsSync(`${path}/`);
+  return existsSync(`${path}/.`);
 }
 
 function nearestFolder(path: string): string {

@@ -1,6 +1,7 @@
 import type { PipeReader } from "./pipe-reader.js";
 
-const QUIET_MS = 100;
+/** As long as stock Hermes is sure to wait. */
+const QUIET_MS = 200;
 const MAX_WAIT_MS = 500;
 const MAX_DISCARDED_BYTES = 64 * 1024 * 1024;
 const MAX_KEPT_PIPES = 128;

@@ -6,6 +6,7 @@ import { systemCode } from "../../../common/errors.js";
 
 const GRACE_MS = 1000;
 const CHECK_MS = 20;
+const PS_ARGUMENTS = ["-A", ...["pid=", "state=", "ppid=", "pgid="].flatMap((column) => ["-o", column])];
 
 interface Process {
   pid: number;
@@ -38,7 +39,7 @@ async function liveProcesses(): Promise<Process[]> {
       ? readdirSync("/proc")
           .filter((name) => /^\d+$/.test(name))
           .map(rowFromProc)
-      : (await promisify(execFile)("ps", ["-A", "-o", "pid=,state=,ppid=,pgid="])).stdout.split("\n");
+      : (await promisify(execFile)("ps", PS_ARGUMENTS)).stdout.split("\n");
   return rows.flatMap((row) => {
     const [pid, state, parent, group] = row.trim().split(/\s+/, 4);
     return state && !state.startsWith("Z") ? [{ pid: Number(pid), parent: Number(parent), group: Number(group) }] : [];
