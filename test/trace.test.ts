@@ -94,6 +94,7 @@ describe("a turn's trace", () => {
   test.each([
     "mysql -u root -phunter2 shop",
     "deploy --password hunter2",
+    "echo '-----BEGIN RSA PRIVATE KEY-----\nhunter2",
     "deploy --api-key='a hunter2'",
     "curl -u ann:hunter2 example.org",
     "git clone https://ann:hunter2@example.org/r",

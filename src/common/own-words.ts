@@ -3,7 +3,7 @@ const MAX_CHARS = 8000;
 // Hermes sends skills, command output and goal reminders as user messages, each under such a heading.
 const WRITTEN_BY_HERMES = /(^|\n)\[(IMPORTANT:|SYSTEM:|ASYNC DELEGATION|Continuing toward|The work looks complete)/;
 // The gateway's notes on replies and attachments. What they quote may hold brackets and blank lines of its own.
-const GATEWAY_NOTE = /^\[(Replying to|The user sent|System note|Triggering message)[\s\S]*\]\n\n/;
+const GATEWAY_NOTE = /^\[(Replying to|The user |System note|Triggering message)[\s\S]*\]\n\n/;
 const SENDER_OR_TIME = /^(\[[^\]\n]{1,80}\] )+/;
 
 /** A message without what Hermes and its gateway put around it. Of a long one, the first `MAX_CHARS` characters. */

@@ -132,7 +132,7 @@ def test_the_trace_has_every_call_and_no_secret(shared):
         ],
         [call("todo", todos=[]), call("memory", action="add", target="memory", content="Hal keeps bees")],
         [call("execute_code", code="from hermes_tools import terminal\nterminal('true')")],
-        f"See long.txt, src/invented.py and https://example.org/{key}",
+        f"See long.txt, src/invented.py and https://example.org/{key} {'a.' * 20_000}=",
     )
     trace = hal.trace()
     assert sorted((made["tool"], made["outcome"], made["nested"]) for made in trace["calls"]) == [

@@ -1,15 +1,28 @@
 """Where Hermes keeps a turn's messages, and how it hides secrets."""
 
+import re
 from typing import Any
 
 from . import Seam
 
 REDACT = Seam("agent.redact", "redact_sensitive_text")
+# The redactor's search for assignments is cubic in the length of a dotted word, so it only gets short texts.
+_MAX_CHARS = 500
+_LONG_WORD = re.compile(r"(?<!\S)(\S{100})\S{200,}")
 
 
 def redact(text: str) -> str:
-    """Hides secrets even where the user has turned redaction off."""
-    return str(REDACT.get()(text, force=True))
+    """The start of `text` without secrets, even where the user has turned redaction off."""
+    return str(REDACT.get()(_LONG_WORD.sub(r"\1…", text[:_MAX_CHARS]), force=True))
+
+
+def holds_secret(text: str) -> bool:
+    return redact(text) != text[:_MAX_CHARS]
+
+
+def redact_tokens(text: str) -> str:
+    """Hides the secrets that are known by their own shape, which are those that a path or a URL can hold."""
+    return str(REDACT.get()(_LONG_WORD.sub(r"\1…", text), force=True, code_file=True))
 
 
 def transcript(agent: Any) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:

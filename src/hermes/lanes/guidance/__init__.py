@@ -13,7 +13,7 @@ SEAMS: tuple[Seam, ...] = (hermes.REDACT, *replay.SEAMS)
 
 def probe(folder: str) -> None:
     key = "sk-" + "a1B2" * 10
-    if key in hermes.redact(f"curl -d {key}"):
+    if key in hermes.redact(f"curl -d {key}") + hermes.redact_tokens(f"See /{key}"):
         raise SeamError("Hermes's redactor let an API key through")
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ... import caller, profile, switches
+from ...seams.memory import SCAN
 from ..memory.scan import is_hostile
 from ..replay import Item, Section, Turn
 from . import tracing
@@ -21,6 +22,10 @@ def _timeout_s() -> float:
     return (deadline_ms if isinstance(deadline_ms, int) else _DEFAULT_DEADLINE_MS) / 1000 + _GRACE_S
 
 
+def _passes_scan(text: str) -> bool:
+    return SCAN.exists() and not is_hostile(text)
+
+
 def _guide(turn: Turn, who: caller.Caller) -> dict[str, Any]:
     hostile: list[str] = []
     fields = {
@@ -37,7 +42,7 @@ def _guide(turn: Turn, who: caller.Caller) -> dict[str, Any]:
     }
     for _ in range(_MAX_RECALLS):
         guided: dict[str, Any] = turn.ask("guideTurn", fields, timeout_s=_timeout_s())
-        found = [memory["key"] for memory in guided["memories"] if is_hostile(memory["text"])]
+        found = [memory["key"] for memory in guided["memories"] if not _passes_scan(memory["text"])]
         if not found:
             break
         hostile += found

@@ -16,8 +16,7 @@ _MAX_RESULT_CHARS = 8_000_000
 # Past `_MAX_RESULT_CHARS`, a result keeps only this much, which is enough for an error.
 _SHORT_RESULT_CHARS = 2000
 _MAX_CONTEXT_CHARS = 2_000_000
-_MAX_ANSWER_CHARS = 100_000
-_MAX_ARGUMENT_CHARS = 4000
+_MAX_ANSWER_CHARS = 50_000
 # The arguments that say what a call worked on. The rest, such as a file's or a memory's text, stay out of the trace.
 _TARGETS = ("action", "command", "pattern", "query", "name", "path", "file_path", "url", "urls")
 
@@ -26,7 +25,7 @@ def _targets(args: Any) -> dict[str, list[str]]:
     values = {name: args[name] for name in _TARGETS if name in args} if isinstance(args, dict) else {}
     return {
         name: [
-            hermes.redact(text[:_MAX_ARGUMENT_CHARS])
+            hermes.redact(text)
             for text in (value[:20] if isinstance(value, list) else [value])
             if isinstance(text, str)
         ]
@@ -43,8 +42,7 @@ def _parsed(arguments: Any) -> Any:
 
 def _without_text(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [
-        {name: value for name, value in item.items() if name != "text"}
-        | {"secret": hermes.redact(item["text"]) != item["text"]}
+        {name: value for name, value in item.items() if name != "text"} | {"secret": hermes.holds_secret(item["text"])}
         for item in items
     ]
 
@@ -94,7 +92,7 @@ class TurnRecord:
             "skipped": guided["skipped"],
             "calls": self._calls(messages),
             "untracedCalls": self._untraced,
-            "answer": hermes.redact(answer[:_MAX_ANSWER_CHARS]),
+            "answer": hermes.redact_tokens(answer[:_MAX_ANSWER_CHARS]),
         }
         given = "\n".join(text_of(message.get("content")) for message in earlier if message.get("role") != "assistant")
         recalled = (item["text"] for item in (*guided["rules"], *guided["memories"]))
@@ -118,7 +116,7 @@ class TurnRecord:
                 "startMs": self._since_start(started_at),
                 "ms": round((ended_at - started_at) * 1000, 3),
             }
-            nested = call.parent is not None
+            nested = call.parent is not None and call.parent.turn_id == call.turn_id
             calls.append(
                 described(call.tool_call_id, call.tool, call.args, result, lane=call.lane, nested=nested, **timing)
             )

@@ -21,7 +21,11 @@ function opensWithAction(words: string): boolean {
 
 /** The request, without the quotations and the pasted material that it is about. */
 function instructionOf(text: string): string {
-  const unquoted = text.replace(/```[\s\S]*?(```|$)/g, "\n").replace(QUOTATION, "_");
+  // The gateway puts a voice message's transcript in quotation marks.
+  const unquoted = text
+    .replace(/^"([^"]*)"$/, "$1")
+    .replace(/```[\s\S]*?(```|$)/g, "\n")
+    .replace(QUOTATION, "_");
   const colon = unquoted.search(/:\s/);
   if (colon < 0) return unquoted;
   const [before, after] = [unquoted.slice(0, colon), unquoted.slice(colon + 1)];

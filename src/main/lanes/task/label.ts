@@ -17,7 +17,7 @@ function larger(a: TaskLabel, b: TaskLabel): TaskLabel {
 }
 
 async function labelAlone(text: string, model?: Model): Promise<TaskLabel> {
-  const isUsable = model?.id === modelId && text !== "" && suitsTheModel(text);
+  const isUsable = model?.id === modelId && suitsTheModel(text);
   // Slimming and recall ask for the same text, so the three share one encoding.
   const vector = isUsable ? await model.embedQuery(text).catch(() => undefined) : undefined;
   return vector ? classify(withModel, text, fromVector(vector)) : classify(byKeyword, text);
@@ -26,8 +26,7 @@ async function labelAlone(text: string, model?: Model): Promise<TaskLabel> {
 /** Sizes the work that `prompt` asks for. `history` holds the exchanges before it, oldest first. */
 export async function labelTask(prompt: string, history: Exchange[] = [], model?: Model): Promise<TaskLabel> {
   const text = ownWords(prompt);
-  if (text === "" && prompt.trim() !== "")
-    return { label: "moderate", reason: "a skill, a file or a notice from Hermes" };
+  if (text === "") return { label: "moderate", reason: "a skill, an attachment or a notice from Hermes" };
   const own = await labelAlone(text, model);
   const words = toWords(text);
   const last = history.at(-1);

@@ -2,8 +2,10 @@ const MAX_REFERENCES = 100;
 const MAX_PATH_CHARS = 400;
 const MAX_URL_CHARS = 2000;
 
-const URL_IN_TEXT = /\bhttps?:\/\/[^\s<>"'`\]|*，。、）」]+/g;
-const TOKEN = /[\p{L}\p{N}_.~@+:\\/-]+/gu;
+const URL_IN_TEXT = /\bhttps?:\/\/(?:[^\s<>"'`\]|*，。、）」]|\*{3})+/g;
+// What the plugin cut or masked cannot be compared with what the calls saw.
+const ALTERED = /…|\*{3}|\.{3}./;
+const TOKEN = /[\p{L}\p{N}_.…~@+:\\/-]+/gu;
 const EXTENSION = /[^./\\]\.[A-Za-z][A-Za-z\d]{0,7}$/;
 // Without a folder, `a.b` is as likely a method or a host, so only these count as files.
 const FILE_NAME =
@@ -16,7 +18,7 @@ export interface Reference {
 }
 
 function isPath(token: string): boolean {
-  if (token.includes("...") || PRODUCT_NAME.test(token)) return false;
+  if (ALTERED.test(token) || PRODUCT_NAME.test(token)) return false;
   if (/^(~|\.{1,2}|[A-Za-z]:)[/\\]./.test(token) || /^\/[^/]+\/[^/]/.test(token)) return /\p{L}/u.test(token);
   return /[/\\]/.test(token) ? EXTENSION.test(token) : FILE_NAME.test(token);
 }
@@ -32,7 +34,9 @@ function withoutClosingMarks(url: string): string {
 export function referencesIn(answer: string): Reference[] {
   // Chinese and Japanese put no space between a path and the words around it.
   const text = answer.replace(/(?<=[!-.0-~])[\u3040-\u9fff]|[\u3040-\u9fff](?=\w)/g, " ");
-  const urls = (text.match(URL_IN_TEXT) ?? []).filter((url) => url.length <= MAX_URL_CHARS).map(withoutClosingMarks);
+  const urls = (text.match(URL_IN_TEXT) ?? [])
+    .filter((url) => url.length <= MAX_URL_CHARS && !ALTERED.test(url))
+    .map(withoutClosingMarks);
   const paths = (text.replace(URL_IN_TEXT, " ").match(TOKEN) ?? [])
     .filter((token) => token.length <= MAX_PATH_CHARS)
     .map((token) => token.replace(/[.:]+$/, "").replace(/(:\d+(-\d+)?)+$/, ""))

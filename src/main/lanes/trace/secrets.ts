@@ -2,8 +2,9 @@ import { clip } from "../../../common/clip.js";
 
 const MAX_SHOWN_CHARS = 200;
 
-// Hermes's redactor, which the plugin has applied, passes these over so that the model can still follow a link.
+// Hermes's redactor, which the plugin has applied, passes these over so that links still work, or saw them cut short.
 const LEFT_BY_HERMES = [
+  /(PRIVATE KEY-----)[\s\S]+/g,
   /(:\/\/)[^/@\s]+(?=@)/g,
   /([?&#;][\w.-]{0,40}(?:token|key|secret|sig|signature|auth|pass|password|pwd|code|session|credential|jwt)=)[^&\s"']+/gi,
   /(--?[\w-]{0,40}(?:password|passwd|passphrase|pass|token|secret|key)[= ])(?:"[^"]*"|'[^']*'|\S+)/gi,
