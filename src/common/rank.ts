@@ -17,6 +17,17 @@ export interface KeywordIndex {
  */
 export type Vector = Uint8Array;
 
+export interface Encoding {
+  vector: Vector;
+  /** For each of the text's first tokens, the signs of its own vector: one bit a component, in rows of `signRowBytes`. */
+  tokenSigns: Uint8Array;
+}
+
+/** A whole number of 32-bit words. */
+export function signRowBytes(vector: Vector): number {
+  return Math.ceil((vector.length - VECTOR_SCALE_BYTES) / 32) * 4;
+}
+
 export const VECTOR_SCALE_BYTES = 4;
 const SIMD_LANES = 16;
 

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { TalariaError, toFailure } from "../../common/errors.js";
 import { builtFile } from "../../common/package.js";
-import type { Vector } from "../../common/rank.js";
+import type { Encoding, Vector } from "../../common/rank.js";
 import type { EmbedWorker } from "../../workers/embed/embed-worker.js";
 import type { Config } from "../config.js";
 import { checkModel, locateModel, type ModelLocation, type ModelStatus } from "./model-files.js";
@@ -24,7 +24,7 @@ export interface EmbedOptions {
 
 /** A loaded model. Its calls reject once it is lost or replaced, so vectors of two models never mix. */
 export class Model {
-  readonly #queries = new Map<string, Promise<Vector>>();
+  readonly #queries = new Map<string, Promise<Encoding>>();
   readonly #waiting = { queries: [] as (() => void)[], documents: [] as (() => void)[] };
   #isBusy = false;
 
@@ -35,7 +35,7 @@ export class Model {
   ) {}
 
   /** Goes ahead of all documents. Lanes that ask for the same text share one encoding. */
-  async embedQuery(text: string, { maxTokens = QUERY_TOKENS }: EmbedOptions = {}): Promise<Vector> {
+  async encodeQuery(text: string, { maxTokens = QUERY_TOKENS }: EmbedOptions = {}): Promise<Encoding> {
     const key = createHash("sha1").update(`${maxTokens} ${text}`).digest("base64");
     const known = this.#queries.get(key);
     if (known) return known;
@@ -43,19 +43,27 @@ export class Model {
       throw new TalariaError("busy", `Over ${MAX_WAITING_QUERIES} prompts are waiting for the model`);
     }
     if (this.#queries.size >= MAX_CACHED_QUERIES) this.#queries.clear();
-    const vector = this.#encode("queries", text, maxTokens);
-    this.#queries.set(key, vector);
-    return vector;
+    const encoding = this.#encode("queries", text, maxTokens);
+    this.#queries.set(key, encoding);
+    return encoding;
+  }
+
+  async embedQuery(text: string, options?: EmbedOptions): Promise<Vector> {
+    return (await this.encodeQuery(text, options)).vector;
   }
 
   /** Background work: a query waits for one document at most. */
-  async embedDocuments(texts: string[], { maxTokens = DOCUMENT_TOKENS }: EmbedOptions = {}): Promise<Vector[]> {
+  encodeDocument(text: string, { maxTokens = DOCUMENT_TOKENS }: EmbedOptions = {}): Promise<Encoding> {
+    return this.#encode("documents", text, maxTokens);
+  }
+
+  async embedDocuments(texts: string[], options?: EmbedOptions): Promise<Vector[]> {
     const vectors: Vector[] = [];
-    for (const text of texts) vectors.push(await this.#encode("documents", text, maxTokens));
+    for (const text of texts) vectors.push((await this.encodeDocument(text, options)).vector);
     return vectors;
   }
 
-  async #encode(queue: "queries" | "documents", text: string, maxTokens: number): Promise<Vector> {
+  async #encode(queue: "queries" | "documents", text: string, maxTokens: number): Promise<Encoding> {
     if (this.#isBusy) await new Promise<void>((resolve) => this.#waiting[queue].push(resolve));
     this.#isBusy = true;
     try {

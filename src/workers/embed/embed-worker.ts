@@ -1,7 +1,7 @@
 import { type MessagePort, parentPort } from "node:worker_threads";
 import { expose } from "comlink";
 import { comlinkEndpoint } from "../../common/comlink-endpoint.js";
-import type { Vector } from "../../common/rank.js";
+import type { Encoding } from "../../common/rank.js";
 import { Encoder, type ModelPaths } from "./encoder.js";
 
 let encoder: Encoder;
@@ -12,7 +12,7 @@ const api = {
     // The first run is slow, and shows whether this is a sentence model at all.
     await encoder.encode("Is the model ready to encode a sentence?", 32);
   },
-  encode: (text: string, maxTokens: number): Promise<Vector> => encoder.encode(text, maxTokens),
+  encode: (text: string, maxTokens: number): Promise<Encoding> => encoder.encode(text, maxTokens),
 };
 
 export type EmbedWorker = typeof api;

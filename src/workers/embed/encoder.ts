@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { env, InferenceSession, Tensor } from "onnxruntime-web";
-import { toVector, type Vector } from "../../common/rank.js";
+import { type Encoding, signRowBytes, toVector } from "../../common/rank.js";
 import { STOP_WORDS } from "../rank/stop-words.js";
 
 /** Bounds the tokenizer's work. Even without its filler, a text this long has more tokens than fit. */
@@ -23,6 +23,19 @@ function contentWords(text: string): string {
   return [...words].filter((word) => !STOP_WORDS.has(word.toLowerCase())).join(" ");
 }
 
+const MAX_SIGNED_TOKENS = 44;
+
+/** The first and last tokens only mark the text's ends. */
+function tokenSigns(output: Float32Array, width: number, rowBytes: number): Uint8Array {
+  const components = output.subarray(width, -width).subarray(0, MAX_SIGNED_TOKENS * width);
+  const signs = new Uint8Array((components.length / width) * rowBytes);
+  for (let position = 0; position < components.length; position++) {
+    const bit = Math.floor(position / width) * rowBytes * 8 + (position % width);
+    if ((components[position] as number) > 0) (signs[bit >> 3] as number) |= 1 << (bit & 7);
+  }
+  return signs;
+}
+
 /** A sentence model in ONNX form, with mean pooling. */
 export class Encoder {
   private constructor(
@@ -39,7 +52,7 @@ export class Encoder {
   }
 
   /** Texts are never batched: a quantized model's output would depend on the other texts in the batch. */
-  async encode(text: string, maxTokens: number): Promise<Vector> {
+  async encode(text: string, maxTokens: number): Promise<Encoding> {
     const ids = this.#tokenIds(text.slice(0, maxTokens * READ_CHARACTERS_PER_TOKEN), maxTokens);
     const inputs: Record<string, BigInt64Array> = {
       input_ids: BigInt64Array.from(ids, BigInt),
@@ -53,7 +66,8 @@ export class Encoder {
     for (let position = 0; position < data.length; position++) {
       (sums[position % sums.length] as number) += data[position] as number;
     }
-    return toVector(sums);
+    const vector = toVector(sums);
+    return { vector, tokenSigns: tokenSigns(data as Float32Array, sums.length, signRowBytes(vector)) };
   }
 
   /** A text that is too long loses its filler first, and only then its end. */
