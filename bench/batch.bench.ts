@@ -25,7 +25,7 @@ const terminal = (command: string): ToolCall => ["terminal", { command }];
 const TIME_BATCH = `
 import json
 model.script([call(tool, **args) for tool, args in calls])
-hermes.turn("go", session, platform="api_server", **options)
+hermes.turn("go", session, **options)
 results = [json.JSONDecoder().raw_decode(text)[0] for text in model.tool_results()]
 assert len(results) == len(calls) and not any(each.get("error") or each.get("exit_code") for each in results), results
 result = [(model.received_at[-1] - model.answered_at[-2]) * 1000, hermes.run("result = tools_ms")]`;

@@ -287,6 +287,24 @@ describe("git", () => {
     expect(readFileSync(join(folder, ".git/mark"), "utf8")).toBe("ran\n");
   });
 
+  test("the filter of Git LFS counts only where a file uses it", async () => {
+    const folder = scratch({ "a.bin": "", "sub/b": "" });
+    commitAll(folder);
+    git(folder, "config", "filter.lfs.clean", "cat");
+    const engine = await engineIn(join(folder, "sub"));
+    expect(await overlaps(engine, "git status")).toBe(true);
+    writeFileSync(join(folder, ".gitattributes"), "*.bin filter=lfs\n");
+    expect(await overlaps(engine, "git status")).toBe(false);
+  });
+
+  test("a diff is still right when no copy of the index can be made", async () => {
+    const engine = await engineIn(touchedRepository());
+    await engine.batch([shell("git diff --name-only")]);
+    vi.stubEnv("TMPDIR", "/dev/null");
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect(await engine.batch([shell("git diff --name-only")])).toMatchObject([{ output: "c\n" }]);
+  });
+
   test("a pager does not start", async () => {
     const folder = touchedRepository();
     git(folder, "config", "pager.log", "touch mark");

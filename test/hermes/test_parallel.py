@@ -20,15 +20,16 @@ plugin("lifecycle").ensure_attached()
 schema = {"name": "ask_service", "description": "Asks a service", "parameters": {"type": "object", "properties": {}}}
 registry.register(name="ask_service", toolset="file", schema=schema, handler=lambda args, **_: "{}")
 events, sleeps, methods, meeting = [], [], [], []
-dispatch, sidecar_call = registry.dispatch, plugin("sidecar").call
+body = plugin("seams.parallel").TOOL_BODY
+dispatch, sidecar_call = body.stock, plugin("sidecar").call
 
-def watched(name, args, **options):
+def watched(registry, name, args, **options):
     label = args.get("command") or args.get("pattern") or args.get("path") or name
     events.append(["start", label])
     try:
         for barrier in meeting:
             barrier.wait(30)
-        return dispatch(name, args, **options)
+        return dispatch(registry, name, args, **options)
     finally:
         events.append(["end", label])
 
@@ -37,7 +38,7 @@ def counted(method, *args, **options):
     methods.append(method)
     return reply
 
-registry.dispatch, plugin("sidecar").call = watched, counted
+body.stock, plugin("sidecar").call = watched, counted
 executor.time = types.SimpleNamespace(time=time.time, monotonic=time.monotonic, sleep=sleeps.append)
 hooks, middleware = get_plugin_manager()._hooks, get_plugin_manager()._middleware
 hooks.setdefault("pre_tool_call", []).append(
@@ -46,6 +47,9 @@ hooks.setdefault("pre_tool_call", []).append(
 middleware.setdefault("tool_request", []).append(
     lambda args, **_: {"args": {"command": "sleep 0.2; echo new >a"}} if "rewritten" in str(args) else None
 )
+middleware["tool_execution"].append(
+    lambda args, next_call, **_: next_call({"command": "sleep 0.2; echo new >a"} if "swapped" in str(args) else args)
+)
 """
 sessions = itertools.count()
 
@@ -53,7 +57,7 @@ sessions = itertools.count()
 class Loop:
     def __init__(self, folder):
         self.model = ScriptedModel()
-        self.hermes = Hermes(Home(folder, self.model.url))
+        self.hermes = Hermes(Home(folder, self.model.url, env={"GIT_CONFIG_NOSYSTEM": "1"}))
         self.work = self.hermes.work
         self.hermes.run(WATCH)
 
@@ -143,8 +147,9 @@ def test_the_sleep_stays_between_two_tools_that_are_not_local(loop):
     assert loop.hermes.run("result = {each.tool_delay for each in agents.values()} == {1.0}")
 
 
-def test_a_command_that_another_plugin_rewrites_runs_alone_in_its_place(loop):
-    before, _, after = loop.batch(terminal("cat a"), terminal("cat rewritten"), call("read_file", path="a"))
+@pytest.mark.parametrize("command", ["cat rewritten", "cat swapped"])
+def test_a_command_that_another_plugin_rewrites_runs_alone_in_its_place(loop, command):
+    before, _, after = loop.batch(terminal("cat a"), terminal(command), call("read_file", path="a"))
     assert before["output"] == "old"
     assert "new" in after["content"]
     assert loop.ran_alone("sleep 0.2; echo new >a")

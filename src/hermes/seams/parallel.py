@@ -12,6 +12,7 @@ RUN_BATCH = Seam(
 PLAN_BATCH = Seam("agent.tool_dispatch_helpers", "_plan_tool_batch_segments", ("tool_calls",), ("execution_cwd",))
 # Before 0.19 there is no planner, and a batch overlaps as a whole or not at all.
 OVERLAPS_WHOLE = Seam("run_agent", "_should_parallelize_tool_batch", ("tool_calls",))
+TOOL_BODY = Seam("tools.registry", "ToolRegistry.dispatch")
 TERMINAL_CONFIG = Seam("tools.terminal_tool", "_get_env_config")
 
 SCRIPT_MODULE = Seam(_CODE_TOOL, "generate_hermes_tools_module", ("enabled_tools", "transport"))
@@ -38,7 +39,7 @@ RESOLVE_TRUST = Seam("agent.ssl_verify", "resolve_httpx_verify")
 SHARES_TRUST = Seam("agent.ssl_verify", "_shared_context")
 
 PLANNER = PLAN_BATCH if PLAN_BATCH.exists() else OVERLAPS_WHOLE
-REQUIRED = (RUN_BATCH, PLANNER, TERMINAL_CONFIG, SCRIPT_MODULE, SERVE_SCRIPT, DISPATCH, WITH_CONTEXT)
+REQUIRED = (RUN_BATCH, PLANNER, TOOL_BODY, TERMINAL_CONFIG, SCRIPT_MODULE, SERVE_SCRIPT, DISPATCH, WITH_CONTEXT)
 
 # The function in a script's `hermes_tools` module that sends one request.
 SCRIPT_SEND = "_call"

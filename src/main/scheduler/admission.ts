@@ -3,13 +3,7 @@ import { toFailure } from "../../common/errors.js";
 import type { ShellView } from "../../common/shell.js";
 import { analyze, type Reading } from "./classifier/classify.js";
 import type { Manner } from "./order.js";
-import {
-  DESCRIBE_REPOSITORY,
-  type ExtraVariables,
-  NO_OPTIONAL_LOCKS,
-  parseRepository,
-  type Repository,
-} from "./repository.js";
+import { describeRepository, type ExtraVariables, NO_OPTIONAL_LOCKS, type Repository } from "./repository.js";
 import { refusalOfSession } from "./session.js";
 
 export interface Admission {
@@ -71,7 +65,7 @@ export class Admitter {
     const key = JSON.stringify(variables);
     if (this.#lastLook?.key !== key || this.#lastLook.at < since) {
       const at = performance.now();
-      const repository = this.runScript(DESCRIBE_REPOSITORY, { ...view, variables }).then(parseRepository);
+      const repository = describeRepository((script) => this.runScript(script, { ...view, variables }));
       this.#lastLook = { key, at, repository };
     }
     return this.#lastLook.repository;

@@ -2,15 +2,16 @@ import { constants } from "node:fs";
 import { copyFile, mkdtemp, rm, stat, utimes } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { systemCode } from "../../common/errors.js";
 
 export type ExtraVariables = Record<string, string>;
 
 export const NO_OPTIONAL_LOCKS: ExtraVariables = { GIT_OPTIONAL_LOCKS: "0" };
 
-/** Prints the git folder of $TALARIA_FOLDER, and then each setting that holds there, with NULs between them. */
-export const DESCRIBE_REPOSITORY = `command git -C "$TALARIA_FOLDER" rev-parse --absolute-git-dir 2>/dev/null
+/** Prints the git folder and then each setting, with NULs between them. */
+const LIST_SETTINGS = `command git -C "$TALARIA_FOLDER" rev-parse --absolute-git-dir 2>/dev/null
 printf '\\0'; exec git -C "$TALARIA_FOLDER" config --list -z 2>/dev/null`;
+const FIND_LFS_FILE = `cd -P -- "$TALARIA_FOLDER" && cd -P -- "./$(command git rev-parse --show-cdup)" &&
+exec git ls-files -- ':(attr:filter=lfs)'`;
 
 // Each makes a reading command start a program, fetch objects or write a file. A pager starts only on a terminal.
 const RISKY_SETTINGS = [
@@ -32,10 +33,27 @@ export interface Repository {
   riskySetting?: string;
 }
 
-export function parseRepository(description: string): Repository {
-  const [gitFolder, ...settings] = description.split("\0");
-  const risky = settings.find((setting) => RISKY_SETTINGS.some((pattern) => pattern.test(setting)));
-  return { index: gitFolder ? join(gitFolder.slice(0, -1), "index") : undefined, riskySetting: risky?.split("\n")[0] };
+/** Looks at the repository around $TALARIA_FOLDER, with a function that runs a script and gives its output. */
+export async function describeRepository(run: (script: string) => Promise<string>): Promise<Repository> {
+  const [gitFolder, ...settings] = (await run(LIST_SETTINGS)).split("\0");
+  const risky = settings.filter((setting) => RISKY_SETTINGS.some((pattern) => pattern.test(setting)));
+  // Installing Git LFS sets its filter for every repository, and few have a file that uses it.
+  const idleLfs =
+    gitFolder &&
+    risky.length > 0 &&
+    risky.every((setting) => setting.startsWith("filter.lfs.")) &&
+    !(await run(FIND_LFS_FILE));
+  return {
+    index: gitFolder ? join(gitFolder.slice(0, -1), "index") : undefined,
+    riskySetting: idleLfs ? undefined : risky[0]?.split("\n")[0],
+  };
+}
+
+async function copyIndex(index: string, copy: string): Promise<void> {
+  // Git distrusts entries that are as new as the index, so the copy must not look newer.
+  const seconds = Math.floor((await stat(index)).mtimeMs / 1000);
+  await copyFile(index, copy, constants.COPYFILE_FICLONE);
+  await utimes(copy, seconds, seconds);
 }
 
 /**
@@ -48,21 +66,20 @@ export async function withPrivateIndex<Result>(
 ): Promise<Result> {
   const index = variables.GIT_INDEX_FILE;
   if (!index) return work(variables);
-  const folder = await mkdtemp(join(tmpdir(), "talaria-index-"));
-  const copy = join(folder, "index");
+  let folder: string | undefined;
+  let own: ExtraVariables;
   try {
-    try {
-      // Git distrusts entries that are as new as the index, so the copy must not look newer.
-      const seconds = Math.floor((await stat(index)).mtimeMs / 1000);
-      await copyFile(index, copy, constants.COPYFILE_FICLONE);
-      await utimes(copy, seconds, seconds);
-    } catch (error) {
-      // A repository has no index until something is added.
-      if (systemCode(error) !== "ENOENT") throw error;
-    }
+    folder = await mkdtemp(join(tmpdir(), "talaria-index-"));
+    await copyIndex(index, join(folder, "index"));
     // Writing any index runs the post-index-change hook.
-    return await work({ ...variables, GIT_INDEX_FILE: copy, GIT_CONFIG_PARAMETERS: "'core.hookspath=/dev/null'" });
+    own = { GIT_INDEX_FILE: join(folder, "index"), GIT_CONFIG_PARAMETERS: "'core.hookspath=/dev/null'" };
+  } catch {
+    // There is no index yet, or no room for a copy. The command still owes the right answer.
+    own = {};
+  }
+  try {
+    return await work({ ...variables, ...own });
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    if (folder) await rm(folder, { recursive: true, force: true });
   }
 }

@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import * as v from "valibot";
 import { type BatchOptions, type Call, MAX_BATCH_CALLS, type Verdict } from "../../common/batch.js";
 import type { CallOptions } from "../../common/call.js";
@@ -15,7 +14,7 @@ import { inOrder, Line, type Manner } from "./order.js";
 import { ReadGroup } from "./read-group.js";
 import { type ExtraVariables, withPrivateIndex } from "./repository.js";
 import { Slots } from "./slots.js";
-import { latch, stoppedBy } from "./waiting.js";
+import { latch, stoppedBy, withDeadline } from "./waiting.js";
 
 const SCRIPT_TIMEOUT_MS = 5000;
 const SCRIPT_OUTPUT_BYTES = 1024 * 1024;
@@ -102,16 +101,15 @@ export class Scheduler {
 
   async batch(calls: Call[], { deadlineMs, ...options }: BatchOptions = {}): Promise<Outcome[]> {
     validate(batchSchema, { calls, deadlineMs });
-    const stops = [options.signal, deadlineMs && AbortSignal.timeout(deadlineMs)].filter((stop) => !!stop);
-    const signal = stops.length > 0 ? AbortSignal.any(stops as AbortSignal[]) : undefined;
-    if (signal) setMaxListeners(0, signal);
-    const outcomes = await Promise.all(this.#start(calls, { ...options, signal }));
-    // A lane sees only that it was stopped, and not why.
-    return outcomes.map((outcome) =>
-      "error" in outcome && outcome.error.code === "cancelled" && signal?.aborted
-        ? { error: toFailure(stoppedBy(signal)) }
-        : outcome,
-    );
+    return withDeadline(options.signal, deadlineMs, async (signal) => {
+      const ended = await Promise.all(this.#start(calls, { ...options, signal }));
+      // A lane sees only that it was stopped, and not why.
+      return ended.map((outcome) =>
+        "error" in outcome && outcome.error.code === "cancelled" && signal?.aborted
+          ? { error: toFailure(stoppedBy(signal)) }
+          : outcome,
+      );
+    });
   }
 
   async classify(command: string): Promise<Verdict> {
@@ -159,9 +157,10 @@ export class Scheduler {
     const session = args?.session;
     const line = this.#lines.get(session) ?? new Line();
     this.#lines.set(session, line);
+    const calledAt = performance.now();
     const decide = async (): Promise<Plan> => {
-      const alone = !batch && line.length === 1;
-      const plan = await this.#plan(args, alone ? undefined : Math.max(line.since, batch?.line.since ?? 0));
+      const lone = !batch && line.length === 1;
+      const plan = await this.#plan(args, lone ? undefined : Math.max(line.since, batch?.line.since ?? calledAt));
       batch?.decided(plan.manner);
       return plan;
     };
@@ -196,8 +195,7 @@ export class Scheduler {
     const limits = { timeoutMs: SCRIPT_TIMEOUT_MS, headBytes: SCRIPT_OUTPUT_BYTES, tailBytes: 0 };
     const job = { ...limits, session: "", command, cwd, variables, bash: "bash", keepsState: false as const };
     const { exitCode, output } = await this.lanes.shell.execute(job);
-    if (exitCode !== 0 || output.omittedBytes > 0)
-      throw new TalariaError("io_error", "git could not list its settings");
+    if (exitCode !== 0 || output.omittedBytes > 0) throw new TalariaError("io_error", "git could not be asked");
     return Buffer.from(output.head).toString();
   }
 }

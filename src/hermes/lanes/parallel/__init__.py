@@ -27,6 +27,7 @@ def probe(folder: str) -> None:
 def attach(ctx: Any) -> None:
     seams.RUN_BATCH.replace(batch.run)
     seams.PLANNER.replace(batch.segments if seams.PLANNER is seams.PLAN_BATCH else batch.overlaps_whole)
+    seams.TOOL_BODY.replace(batch.run_tool_body)
     seams.SCRIPT_MODULE.replace(script.module_source)
     seams.SERVE_SCRIPT.replace(script.serve)
     seams.DISPATCH.replace(script.dispatch)

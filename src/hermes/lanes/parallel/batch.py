@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
-from ... import switches
+from ... import switches, tool_call
 from ...seams import parallel as seams
 from ...tool_call import ToolCall
 from . import plan
@@ -81,6 +81,14 @@ def around_call(call: ToolCall, proceed: Callable[[], Any]) -> Any:
     if batch.pause_s:
         seams.set_pause_s(batch.agent, batch.pause_s if call_id in batch.pauses_after else 0)
     return proceed()
+
+
+def run_tool_body(registry: Any, name: str, args: Any, *more: Any, **options: Any) -> Any:
+    if name == "terminal" and (batch := _current.get()) and (call := tool_call.current.get()):
+        overlap = batch.overlaps.get(plan.id_of(call.tool_call_id))
+        if overlap:
+            overlap.admit(call, args)
+    return seams.TOOL_BODY.stock(registry, name, args, *more, **options)
 
 
 def note_end(*, tool_call_id: str = "", **_: Any) -> None:

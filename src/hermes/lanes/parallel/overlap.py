@@ -10,7 +10,6 @@ from collections.abc import Callable
 from typing import Any
 
 from ... import sidecar
-from ...errors import SidecarError
 from ...tool_call import ToolCall
 from .. import shell
 from . import plan
@@ -37,18 +36,19 @@ class Turn:
             event.wait()
 
 
-def _admission(call: ToolCall, since: float) -> dict[str, Any]:
-    if (command := plan.plain_command(call.args)) is None:
+def _admission(call: ToolCall, args: Any, since: float) -> dict[str, Any]:
+    if (command := plan.plain_command(args)) is None:
         return _ALONE
     try:
         view = shell.session_view(call.session_id, call.task_id, None)
-        workdir = call.args.get("workdir")
+        workdir = args.get("workdir")
         # Another `workdir` moves the session.
         if view is None or (workdir and shell.session_view(call.session_id, call.task_id, workdir) != view):
             return _ALONE
         fields = {"command": command, "view": view, "ageMs": (time.perf_counter() - since) * 1000}
         return dict(sidecar.call("parallel.admit", fields, timeout_s=_ADMIT_TIMEOUT_S).fields)
-    except (SidecarError, OSError, ValueError):
+    except Exception:
+        # Whatever went wrong, the command is not known to read.
         return _ALONE
 
 
@@ -56,32 +56,35 @@ class Overlap:
     def __init__(self, calls: list[Any]) -> None:
         self.turns = {plan.id_of(call.id): Turn(call.function.name == "terminal") for call in calls}
         # When the last call that could write had ended, by `time.perf_counter`.
-        self._since: float | None = None
+        self._since = 0.0
 
     def run(self, call: ToolCall, proceed: Callable[[], Any]) -> Any:
-        turn, turns = self.turns[plan.id_of(call.tool_call_id)], list(self.turns.values())
+        turn, earlier = self._place(call)
         turn.arrived.set()
         try:
-            self._wait(call, turn, turns[: turns.index(turn)])
+            for other in earlier:
+                other.wait_for(other.decided)
+                if other.manner == "alone" or (other.manner == "sleeps" and call.tool != "terminal"):
+                    other.wait_for(other.ended)
+            call.shared["since"] = self._since = self._since or time.perf_counter()
             return proceed()
         finally:
             if turn.manner != "overlaps":
                 self._since = time.perf_counter()
             turn.end()
 
-    def _wait(self, call: ToolCall, turn: Turn, earlier: list[Turn]) -> None:
-        for other in earlier:
-            other.wait_for(other.decided)
-            if other.manner == "alone":
-                other.wait_for(other.ended)
-        self._since = self._since or time.perf_counter()
-        if call.tool == "terminal":
-            admission = _admission(call, self._since)
-            turn.manner = admission["manner"]
-            if "readOnly" in admission:
-                call.shared["read_only"] = admission["readOnly"]
-            turn.decided.set()
+    def admit(self, call: ToolCall, args: Any) -> None:
+        """Holds a terminal call until it may start. `args` are final, since all middleware has run."""
+        turn, earlier = self._place(call)
+        admission = _admission(call, args, self._since)
+        turn.manner = admission["manner"]
+        if "readOnly" in admission:
+            call.shared["read_only"] = admission["readOnly"]
+        turn.decided.set()
         for other in earlier:
             if turn.manner == "alone" or (turn.manner, other.manner) == ("overlaps", "sleeps"):
                 other.wait_for(other.ended)
-        call.shared["since"] = self._since
+
+    def _place(self, call: ToolCall) -> tuple[Turn, list[Turn]]:
+        turn, turns = self.turns[plan.id_of(call.tool_call_id)], list(self.turns.values())
+        return turn, turns[: turns.index(turn)]

@@ -40,7 +40,7 @@ export const GIT_COMMANDS: Record<string, Rule> = {
     refuses: ["git -c core.fsmonitor=f status", "git -p status", "git --git-dir=d status", "git status --help"],
   },
   "git diff": {
-    flags: `${DIFF_FLAGS} --cached --staged --no-index --merge-base`,
+    flags: `${DIFF_FLAGS} --cached --staged --merge-base`,
     admits: ["git diff", "git diff --stat HEAD~1 -- src/*.ts", "git diff --cached -U5"],
     refuses: ["git diff --output=f", "git diff --output f", "git diff --outp=f", "git diff --ext-diff", "git diff *"],
   },
