@@ -1,6 +1,6 @@
-import { estimateTokens, type Tool } from "../../src/common/slim.js";
+import { type Tool, tokensIn } from "../../src/common/slim.js";
 import { bridgeTools, shortIndex } from "../../src/main/lanes/slim/delivery/bridge.js";
-import { Catalogue } from "../../src/main/lanes/slim/delivery/plan.js";
+import { Schemas, tokensOfTools } from "../../src/main/lanes/slim/delivery/plan.js";
 import type { LabelledCase } from "../../src/main/lanes/slim/evaluate.js";
 import type { SlimLane } from "../../src/main/lanes/slim/slim-lane.js";
 import type { Block, Provider } from "./providers.js";
@@ -49,7 +49,7 @@ export function billOf(provider: Provider, name: string, turns: Turn[], deliveri
       add(outputTokens);
       if (resultTokens !== undefined) add(resultTokens);
     };
-    add(estimateTokens(prompt) + suppliedTokens);
+    add(tokensIn(prompt.length) + suppliedTokens);
     if (searchTokens) request(CALL_TOKENS, searchTokens);
     for (const tool of needs) request(CALL_TOKENS + (isBridged?.(tool) ? BRIDGE_CALL_TOKENS : 0), RESULT_TOKENS);
     request(REPLY_TOKENS);
@@ -58,13 +58,13 @@ export function billOf(provider: Provider, name: string, turns: Turn[], deliveri
 }
 
 export class Contenders {
-  readonly #catalogue: Catalogue;
+  readonly #catalogue: Schemas;
 
   constructor(
     private readonly slim: SlimLane,
     private readonly tools: Tool[],
   ) {
-    this.#catalogue = new Catalogue(tools);
+    this.#catalogue = new Schemas(tools);
   }
 
   /** The same conversation with no schema at all. A bill less this one is the cost due to tools. */
@@ -101,7 +101,7 @@ export class Contenders {
       const added = [...new Set(needs)].filter((tool) => !present.has(tool));
       for (const tool of added) present.add(tool);
       const list = this.#list(always, bridgeTools(shortIndex([])));
-      return { list, suppliedTokens: added.length && this.#catalogue.tokensOf(added) };
+      return { list, suppliedTokens: this.#catalogue.tokensOf(added) };
     });
   }
 
@@ -124,8 +124,8 @@ export class Contenders {
       const block = [plan.opening, ...plan.supplied.map(({ text }) => text), plan.closing].join("\n");
       deliveries.push({
         list,
-        suppliedTokens: plan.supplied.length && Math.ceil(block.length / 4),
-        searchTokens: found.length && this.#catalogue.tokensOf(found),
+        suppliedTokens: plan.supplied.length && tokensIn(block.length),
+        searchTokens: this.#catalogue.tokensOf(found),
         isBridged: (tool) => !listed.includes(tool),
       });
     }
@@ -139,6 +139,6 @@ export class Contenders {
   }
 
   #list(names: string[], bridge: Tool[] = []): Block {
-    return { id: names.toSorted().join(), tokens: this.#catalogue.tokensOf(names) + estimateTokens(bridge) };
+    return { id: names.toSorted().join(), tokens: this.#catalogue.tokensOf(names) + tokensOfTools(bridge) };
   }
 }

@@ -26,13 +26,13 @@ hermes.turn("Show the todo list", session)
 hermes.run("del histories[session][-4:]", session=session)
 result = (model.received_at[-1] - model.answered_at[-2]) * 1000`;
 
-async function converse(hermes: BenchHermes, session: string, turns: number): Promise<void> {
-  const code = `
-for number in range(turns):
-    model.script([call("todo")], "A reply. " * 60)
-    hermes.turn(f"Update the todo list, step {number}", session, tool_delay=0)`;
-  await hermes.outside(code, { session, turns });
-}
+// One real turn, then copies of it.
+const CONVERSE = `
+import json
+model.script([call("todo")], "A reply. " * 60)
+messages = json.dumps(hermes.turn("Show the todo list", session, tool_delay=0)["messages"])
+copies = [json.loads(messages.replace("call_", f"call_{number}_")) for number in range(turns - 1)]
+hermes.run("histories[session] += sum(copies, [])", session=session, copies=copies)`;
 
 /** The time that slimming and replay add to a model request, beside a request middleware that changes nothing. */
 export async function printRequestTime(model: object): Promise<void> {
@@ -46,7 +46,7 @@ export async function printRequestTime(model: object): Promise<void> {
   const rows: Record<string, string | number>[] = [];
   for (const turns of [5, 50]) {
     const session = `s${turns}`;
-    for (const hermes of [stock, middleware, talaria]) await converse(hermes, session, turns);
+    for (const hermes of [stock, middleware, talaria]) await hermes.outside(CONVERSE, { session, turns });
     await talaria.inside("plugin('sidecar').call('settled')");
     const steps = {
       "build a request": (hermes: BenchHermes) => hermes.inside<number>(TIME_REQUEST, { session, new_turn: false }),
@@ -56,7 +56,7 @@ export async function printRequestTime(model: object): Promise<void> {
     };
     for (const [step, time] of Object.entries(steps)) {
       const contenders = { stock: () => time(stock), middleware: () => time(middleware), talaria: () => time(talaria) };
-      const timings = Object.entries(await compare(contenders, { rounds: 12 }));
+      const timings = Object.entries(await compare(contenders, { rounds: 9, warmupRounds: 1 }));
       rows.push({
         step,
         messages: 4 * turns,

@@ -8,7 +8,7 @@ from support.hermes import ROOT
 from support.model import call
 from support.providers import messages_of, plain, resets
 
-pytest_plugins = ["support.slimming"]
+pytest_plugins = ["support.stage"]
 
 SOURCE = """
     plugin("lifecycle").ensure_attached()
@@ -19,7 +19,7 @@ SOURCE = """
         if turn.text == "fail":
             raise ValueError("a fault in a source")
         return [replay.Section("<notes>", [replay.Item(f"note:{turn.text}", f"about {turn.text}")], "</notes>")]
-    replay.sources[1:] = [source]
+    replay.sources[:] = [*(other for other in replay.sources if other.__name__ != "source"), source]
     replay.system_editors[:] = [lambda turn, prompt, cuts: [replay.Cut(0, 3, "Thou")] if cuts is None else None]
 """
 
@@ -160,3 +160,20 @@ def test_cuts_give_the_same_text_however_the_prompt_is_split(stage):
         result = [messages.text_of(message["content"], "") for message in cut]
     """
     assert stage.run(code, cases=cases) == [expected for _, _, expected in cases]
+
+
+def test_a_system_prompt_that_changes_in_mid_turn_is_cut_at_once(stage):
+    stage.run(
+        """
+        def change_prompt(**_):
+            agent(session).ephemeral_system_prompt = "Changed."
+        plugin("lifecycle").around_tool_call.append(lambda call, proceed: change_prompt() or proceed())
+        """
+    )
+    try:
+        stage.turn("cats", [call("todo")], "Yes.")
+    finally:
+        stage.run("plugin('lifecycle').around_tool_call.pop()")
+    system = stage.provider.requests[-1]["messages"][0]["content"]
+    assert system.startswith("Thou are")
+    assert system.endswith("Changed.")

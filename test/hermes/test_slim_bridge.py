@@ -7,7 +7,7 @@ from support.model import call
 from support.providers import resets, tool_names
 from support.slimming import in_context, supplied, use
 
-pytest_plugins = ["support.slimming"]
+pytest_plugins = ["support.stage"]
 
 WATER = "mcp__garden__water_plants"
 

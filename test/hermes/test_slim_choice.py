@@ -6,12 +6,12 @@ import signal
 import sqlite3
 
 import pytest
-from support.hermes import Hermes
+from support.hermes import Hermes, Home
 from support.model import call
 from support.providers import resets, tool_names
-from support.slimming import in_context, supplied, use
+from support.slimming import CONFIG, in_context, supplied, use
 
-pytest_plugins = ["support.slimming"]
+pytest_plugins = ["support.stage"]
 
 ALWAYS = {"terminal", "read_file", "write_file", "patch", "search_files", "find_tools", "use_tool"}
 # Hermes offers these only to a gateway, or with a provider's key.
@@ -109,6 +109,7 @@ def test_compact_mode_gives_a_line_for_each_tool_and_schemas_on_request(stage):
         {"enabled": False},
         {"profiles": {"CLI": {"enabled": False}}},
         {"min_total_tools": 500},
+        {"min_total_tokens": 100_000},
         {"min_reduction_percent": 99},
         {"top_k": "many"},
     ],
@@ -203,6 +204,24 @@ def test_a_conversation_resumed_without_talaria_resets_once_and_is_never_refused
             resumed.close()
     assert stage.provider.refusals == []
     assert resets(stage.provider.requests) == 1
+
+
+def test_the_command_line_slims_replays_and_resumes_after_an_uninstall(stage, tmp_path):
+    home = Home(tmp_path, stage.provider.url, config=CONFIG)
+
+    def say(prompt, *replies, resume=("--continue",)):
+        stage.provider.script(*replies)
+        home.command("hermes", "chat", "--quiet", "--query", prompt, *resume).check_returncode()
+        return stage.provider.requests[-1]
+
+    say("Hello", "Hi.", resume=())
+    assert supplied(say("Use the todo tool", [use("todo")], "Done.")) == ["todo"]
+    assert resets(stage.provider.requests) == 0
+    home.talaria("uninstall").check_returncode()
+    last = say("Go on", "Going.")
+    assert "todo" in tool_names(last)
+    assert [message["content"] for message in last["messages"] if message["role"] == "user"][1] == "Use the todo tool"
+    assert stage.provider.refusals == []
 
 
 def test_only_the_owner_changes_dry_run_from_chat(stage):

@@ -7,7 +7,7 @@ from support.model import call
 from support.providers import CACHE_READ, CACHE_WRITE, referenced_tools, resets, tool_names, tools_of
 from support.slimming import supplied, use
 
-pytest_plugins = ["support.slimming"]
+pytest_plugins = ["support.stage"]
 
 SHAPES = ["chat", "anthropic", "responses", "bedrock"]
 PIXEL = (

@@ -1,8 +1,10 @@
 """Where Hermes turns a conversation into a model request."""
 
+import functools
+import inspect
 from typing import Any
 
-from . import Seam
+from . import Seam, SeamError
 
 # Its input is in one format for every provider, and request middleware runs after it.
 BUILD_REQUEST = Seam("agent.chat_completion_helpers", "build_api_kwargs", ("agent", "api_messages"), ("tools_for_api",))
@@ -10,6 +12,21 @@ BUILD_REQUEST = Seam("agent.chat_completion_helpers", "build_api_kwargs", ("agen
 BUILD_REPLY = Seam(
     "agent.chat_completion_helpers", "build_assistant_message", ("agent", "assistant_message", "finish_reason")
 )
+
+
+def check_forwarding() -> None:
+    """The agent's methods must look these functions up on each call, or replacing them would do nothing."""
+    for seam, method, args in (
+        (BUILD_REQUEST, "_build_api_kwargs", ([],)),
+        (BUILD_REPLY, "_build_assistant_message", (None, "stop")),
+    ):
+        forwarder = Seam("run_agent", f"AIAgent.{method}").get()
+        seam.replace(lambda *_, **__: "reached")
+        try:
+            if forwarder(None, *args) != "reached":
+                raise SeamError(f"Hermes's AIAgent.{method} no longer calls {seam.name}")
+        finally:
+            seam.restore()
 
 
 class _AgentWithTools:
@@ -25,10 +42,18 @@ class _AgentWithTools:
         setattr(self._agent, name, value)
 
 
+@functools.cache
+def _takes_tools(build: Any) -> bool:
+    return "tools_for_api" in inspect.signature(build).parameters
+
+
 def build_with_tools(agent: Any, messages: list[Any], tools: list[Any]) -> Any:
-    if "tools_for_api" in BUILD_REQUEST.stock.__code__.co_varnames[: BUILD_REQUEST.stock.__code__.co_argcount]:
-        return BUILD_REQUEST.stock(agent, messages, tools)
-    return BUILD_REQUEST.stock(agent if tools is agent.tools else _AgentWithTools(agent, tools), messages)
+    build = BUILD_REQUEST.stock
+    if tools is agent.tools:
+        return build(agent, messages)
+    if _takes_tools(build):
+        return build(agent, messages, tools_for_api=tools)
+    return build(_AgentWithTools(agent, tools), messages)
 
 
 def turn_id(agent: Any) -> str:

@@ -3,7 +3,7 @@
 Lanes append functions to these lists when they attach. One that raises is skipped.
 
 sources          source(turn) gives the sections that it adds to this turn's block. It runs once a turn, and again
-                 if Hermes compacts in mid-turn.
+                 if Hermes compacts or changes its system prompt in mid-turn.
 system_editors   editor(turn, prompt, cuts) gives the cuts to make in the outgoing system prompt, or None to leave
                  them. `cuts` is None when `prompt` is new to the provider. Changing them later costs a cache reset.
 shapers          shaper(request) may change each request, from the conversation's notes alone.
@@ -126,7 +126,8 @@ def _rewrite(agent: Any, messages: list[Message], tools: list[Any]) -> Request |
     if not (anchors and hermes.turn_id(agent) and opening in system_prompt(messages)):
         return None
     conversation, names = conversation_of(agent), list(anchors)
-    adds = conversation.turn_id != hermes.turn_id(agent) or not conversation.continues(names)
+    is_new_prompt = conversation.state.system != digest(system_prompt(messages))
+    adds = conversation.turn_id != hermes.turn_id(agent) or is_new_prompt or not conversation.continues(names)
     if adds:
         turn = _open_turn(conversation, agent, messages, anchors)
         _edit_system_prompt(turn)
@@ -174,6 +175,10 @@ def _send(*, request: Any, next_call: Callable[[Any], Any], turn_id: str = "", *
         if (agent := agent_of(turn_id)) is not None and thinking.is_refusal(error):
             conversation_of(agent).reset()
         raise
+
+
+def probe(_folder: str) -> None:
+    hermes.check_forwarding()
 
 
 def attach(ctx: Any) -> None:

@@ -8,8 +8,8 @@ from typing import Any
 
 from ...seams import replay as hermes
 from . import thinking
-from .journal import Journal, digest
-from .messages import system_prompt, with_block, with_cuts
+from .journal import Journal
+from .messages import with_block, with_cuts
 from .turn import Cut, Message, Section
 
 _PROCESS = os.urandom(8).hex()
@@ -140,7 +140,7 @@ class Conversation:
 
     def replay(self, original: Sequence[Message], anchors: dict[str, int]) -> list[Message]:
         messages, state = list(original), self.state
-        if state.cuts and state.system == digest(system_prompt(messages)):
+        if state.cuts:
             messages[0] = with_cuts(messages[0], [Cut(*cut) for cut in state.cuts])
         for anchor, block in state.blocks.items():
             if text := self._render(block):

@@ -98,14 +98,15 @@ def calls_in(messages: Sequence[Message]) -> Iterator[tuple[str, str, str]]:
 
 def found_in(messages: Sequence[Message]) -> dict[str, list[str]]:
     """For each call of `find_tools`, the tools whose schemas its result holds."""
-    searches = {call_id for call_id, name, _ in calls_in(messages) if name == FIND}
-    return {
-        message["tool_call_id"]: [
-            schema["name"] for schema in (_as_object(text_of(message["content"])) or {}).get("schemas", ())
-        ]
-        for message in (messages if searches else ())
-        if message.get("tool_call_id") in searches
-    }
+    found, searches = {}, set[str]()
+    for message in messages:
+        if message.get("tool_calls"):
+            # Some providers number their calls afresh in each reply.
+            searches = {call_id for call_id, name, _ in calls_in([message]) if name == FIND}
+        elif message.get("tool_call_id") in searches:
+            result = _as_object(text_of(message["content"])) or {}
+            found[message["tool_call_id"]] = [schema["name"] for schema in result.get("schemas", ())]
+    return found
 
 
 def _with_calls(message: Message, visible: Collection[str], shown_as: dict[str, str]) -> Message:
@@ -115,7 +116,8 @@ def _with_calls(message: Message, visible: Collection[str], shown_as: dict[str, 
         if name not in visible:
             name, arguments = USE, f'{{"name":{compact_json(name)},"arguments":{arguments or "{}"}}}'
         shown_as[call.get("id")] = name
-        calls.append({**call, "function": {**call["function"], "name": name, "arguments": arguments}})
+        is_same = name == call["function"]["name"]
+        calls.append(call if is_same else {**call, "function": {"name": name, "arguments": arguments}})
     shown = {**message, "tool_calls": calls}
     if blocks := message.get("anthropic_content_blocks"):
         shown["anthropic_content_blocks"] = [
@@ -133,7 +135,8 @@ def as_model_sees(messages: Sequence[Message], listed: set[str], loaded_by: dict
         elif (call_id := message.get("tool_call_id")) in shown_as:
             visible.update(loaded_by.get(call_id, ()))
             # Hermes does not store a result's name, so always setting it keeps a resumed conversation's bytes.
-            message = {"role": "tool", "name": "", **message} | {"name": shown_as[call_id]}
+            if message.get("name") != shown_as[call_id]:
+                message = {"role": "tool", "name": "", **message} | {"name": shown_as[call_id]}
         shown.append(message)
     return shown
 

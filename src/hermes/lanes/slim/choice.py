@@ -49,13 +49,12 @@ def _is_outdated(turn: Turn, fixed: dict[str, Any]) -> bool:
 
 def _withdraw_disabled(turn: Turn) -> bool:
     """Takes disabled tools out of the conversation. True if its list went with them."""
-    conversation = turn.conversation
-    conversation.drop(lambda key, _: key.startswith(notes.SUPPLIED) and _is_disabled(turn, *_parse_key(key)))
-    fixed = conversation.note(notes.LIST)
-    if not (fixed and _is_outdated(turn, fixed)):
+    fixed = turn.conversation.note(notes.LIST)
+    if fixed and not _is_outdated(turn, fixed):
+        turn.conversation.drop(lambda key, _: key.startswith(notes.SUPPLIED) and _is_disabled(turn, *_parse_key(key)))
         return False
     _fix_list(turn, None)
-    return True
+    return bool(fixed)
 
 
 def _fix_list(turn: Turn, plan: dict[str, Any] | None) -> None:
@@ -71,6 +70,9 @@ def _fix_list(turn: Turn, plan: dict[str, Any] | None) -> None:
             },
         }
         deferred = [catalogue.tools[name] for name in plan["deferred"]] or None
+    else:
+        # With no bridge, a supplied schema would be of no use.
+        conversation.drop(lambda key, _: key.startswith(notes.SUPPLIED))
     if conversation.state.anchors and fixed != conversation.note(notes.LIST):
         conversation.reset()
     conversation.set_note(notes.DEFERRED, deferred)

@@ -1,6 +1,6 @@
 import type { PlanArgs } from "../../../../common/delivery.js";
 import type { RequestReport } from "../../../lanes/slim/delivery/delivery.js";
-import type { Catalogue } from "../../../lanes/slim/delivery/plan.js";
+import type { Schemas } from "../../../lanes/slim/delivery/plan.js";
 import type { Methods, Reply, Request } from "../method.js";
 
 interface OnCatalogue {
@@ -11,7 +11,7 @@ interface OnCatalogue {
 async function withCatalogue(
   id: string,
   { engine, body }: Request,
-  work: (catalogue: Catalogue) => Promise<unknown>,
+  work: (catalogue: Schemas) => Promise<unknown>,
 ): Promise<Reply> {
   const tools = body.length ? JSON.parse(new TextDecoder().decode(body)) : undefined;
   const catalogue = engine.lanes.slim.delivery.catalogue(id, tools);

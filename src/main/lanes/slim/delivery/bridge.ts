@@ -20,7 +20,7 @@ export function suppliedText({ function: schema }: Tool): string {
 }
 
 export function summaryOf({ function: { description } }: Tool): string {
-  const [sentence = ""] = (description ?? "").trim().split(/(?<=[.!?])\s|(?<=。)|\n/, 1);
+  const [sentence = ""] = (description ?? "").trim().split(/(?<=[.!?])\s|(?<=。)|[\r\n]/, 1);
   const characters = Array.from(sentence.slice(0, 2 * SUMMARY_CHARS + 2));
   return characters.length > SUMMARY_CHARS ? `${characters.slice(0, SUMMARY_CHARS).join("")}…` : sentence;
 }

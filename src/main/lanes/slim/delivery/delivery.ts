@@ -1,20 +1,25 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LoggedRequest, Plan, PlanArgs, ProviderUsage } from "../../../../common/delivery.js";
-import type { DecideArgs, Decision, ScoredTool, Tool, Turn } from "../../../../common/slim.js";
+import {
+  type DecideArgs,
+  type Decision,
+  type ScoredTool,
+  type Tool,
+  type Turn,
+  tokensIn,
+} from "../../../../common/slim.js";
 import type { SlimSettings } from "../../../settings/slim.js";
 import { addCalls, addDecision, addRequest, setCatalogue } from "../../../store/slim-records.js";
 import type { LaneContext } from "../../context.js";
 import { BRIDGE_NAMES, summaryOf } from "./bridge.js";
 import { Ledger } from "./ledger.js";
-import { Catalogue, EMPTY_PLAN, planOf } from "./plan.js";
+import { EMPTY_PLAN, planOf, Schemas } from "./plan.js";
 
 const MAX_CATALOGUES = 16;
 const MATCHES_FOUND = 5;
 const HABIT_SESSIONS = 30;
 const MIN_HABIT_SESSIONS = 3;
 const HABIT_WAIT_MS = 100;
-
-const tokensIn = (characters: number): number => Math.ceil(characters / 4);
 
 interface Ranker {
   settingsFor(entry?: string): SlimSettings;
@@ -40,8 +45,8 @@ export interface RequestReport {
 /** Slimming as Hermes gets it: the list, the bridge and the supplied schemas, and the record of them. */
 export class Delivery {
   readonly ledger: Ledger;
-  readonly #catalogues = new Map<string, Catalogue>();
-  readonly #recordedFor = new Map<string, Catalogue>();
+  readonly #catalogues = new Map<string, Schemas>();
+  readonly #recordedFor = new Map<string, Schemas>();
 
   constructor(
     private readonly context: LaneContext,
@@ -51,8 +56,8 @@ export class Delivery {
   }
 
   /** The catalogue known as `id`. `tools` makes it known. */
-  catalogue(id: string, tools?: Tool[]): Catalogue | undefined {
-    const catalogue = this.#catalogues.get(id) ?? (tools && new Catalogue(tools));
+  catalogue(id: string, tools?: Tool[]): Schemas | undefined {
+    const catalogue = this.#catalogues.get(id) ?? (tools && new Schemas(tools));
     this.#catalogues.delete(id);
     if (catalogue) this.#catalogues.set(id, catalogue);
     for (const oldest of [...this.#catalogues.keys()].slice(0, -MAX_CATALOGUES)) this.#catalogues.delete(oldest);
@@ -65,7 +70,7 @@ export class Delivery {
     if (seen) await this.ranker.prepare(seen.tools, seen.entry);
   }
 
-  async plan(catalogue: Catalogue, args: PlanArgs): Promise<Plan> {
+  async plan(catalogue: Schemas, args: PlanArgs): Promise<Plan> {
     const startedAt = performance.now();
     const { session, entry } = args;
     const settings = this.ranker.settingsFor(entry);
@@ -74,7 +79,7 @@ export class Delivery {
     const decision = await this.ranker.decide({
       tools: catalogue.tools,
       entry,
-      usage: await this.#habits(args),
+      usage: chosen ? await this.#habits(args) : undefined,
       ...(settings.mode === "compact"
         ? { prompt: "" }
         : { prompt: args.prompt, previousReply: args.previousReply, called: args.called }),
@@ -103,7 +108,7 @@ export class Delivery {
 
   /** The best matches for `query`, or where there are none, a line on every tool. */
   async find(
-    { tools }: Catalogue,
+    { tools }: Schemas,
     { query, entry }: { query: string; entry: string },
   ): Promise<{ matches: string[]; catalogue: Record<string, string> }> {
     const matches = query ? await this.ranker.rank({ tools, prompt: query, entry, limit: MATCHES_FOUND }) : [];
@@ -130,8 +135,7 @@ export class Delivery {
   }
 
   /** The share of this user's latest conversations that called each tool. A slow or damaged store gives none. */
-  async #habits({ entry, sender = "", listed }: PlanArgs): Promise<Record<string, number> | undefined> {
-    if (listed) return undefined;
+  async #habits({ entry, sender = "" }: PlanArgs): Promise<Record<string, number> | undefined> {
     const use = await Promise.race([
       this.ledger.toolUse({ entry, sender }, HABIT_SESSIONS).catch(() => undefined),
       sleep(HABIT_WAIT_MS, undefined, { ref: false }),

@@ -26,13 +26,18 @@ export const EMPTY_PLAN: Omit<Plan, "outcome" | "chosen"> = {
   addedTokens: 0,
 };
 
-export class Catalogue {
+export function tokensOfTools(tools: Tool[]): number {
+  return tools.reduce((sum, tool) => sum + estimateTokens(tool), 0);
+}
+
+/** A catalogue's schemas, as they are sent. */
+export class Schemas {
   readonly byName: Map<string, Tool>;
   readonly tokens: number;
 
   constructor(readonly tools: Tool[]) {
     this.byName = new Map(tools.map((tool) => [tool.function.name, tool]));
-    this.tokens = this.tokensOf([...this.byName.keys()]);
+    this.tokens = tokensOfTools(tools);
   }
 
   pick(names: string[]): Tool[] {
@@ -45,23 +50,24 @@ export class Catalogue {
   }
 
   tokensOf(names: string[]): number {
-    return estimateTokens(this.pick(names).map(({ toolset: _, ...sent }) => sent));
+    return tokensOfTools(this.pick(names));
   }
 }
 
 const nameOf = (tool: Tool): string => tool.function.name;
 
-function outcomeOfChoice(plan: Plan, catalogue: Catalogue, args: PlanArgs, settings: SlimSettings): Outcome {
+function outcomeOfChoice(plan: Plan, catalogue: Schemas, args: PlanArgs, settings: SlimSettings): Outcome {
   if (BRIDGE_NAMES.some((name) => catalogue.byName.has(name))) return "name_taken";
   // Exclusions and deferred schemas need the list, whatever it saves.
   if (plan.excluded.length === 0 && !args.hermesDefers) {
-    if (catalogue.tools.length < settings.min_total_tools) return "too_few_tools";
+    const isSmall = catalogue.tools.length < settings.min_total_tools || catalogue.tokens < settings.min_total_tokens;
+    if (isSmall) return "too_few_tools";
     if (plan.addedTokens > catalogue.tokens * (1 - settings.min_reduction_percent / 100)) return "too_little_saved";
   }
   return settings.dry_run ? "dry_run" : "slimmed";
 }
 
-function toSupply(decision: Decision, catalogue: Catalogue, args: PlanArgs, settings: SlimSettings): Tool[] {
+function toSupply(decision: Decision, catalogue: Schemas, args: PlanArgs, settings: SlimSettings): Tool[] {
   if (!args.review) return settings.mode === "compact" ? [] : catalogue.pick(decision.supplied);
   const absent = catalogue.without([...decision.listed, ...decision.excluded, ...(args.inContext ?? [])]);
   return absent.filter(({ toolset }) => REVIEW_TOOLSETS.has(toolset ?? ""));
@@ -71,7 +77,7 @@ function toSupply(decision: Decision, catalogue: Catalogue, args: PlanArgs, sett
 export function planOf(
   decision: Decision,
   chosen: boolean,
-  catalogue: Catalogue,
+  catalogue: Schemas,
   args: PlanArgs,
   settings: SlimSettings,
 ): Plan {
@@ -84,7 +90,7 @@ export function planOf(
     listed,
     excluded,
     supplied: supplied.map((tool) => ({ name: nameOf(tool), text: suppliedText(tool) })),
-    addedTokens: supplied.length && catalogue.tokensOf(supplied.map(nameOf)),
+    addedTokens: tokensOfTools(supplied),
   };
   if (!chosen) return plan;
   const rest = catalogue.without([...listed, ...excluded]);
@@ -92,7 +98,7 @@ export function planOf(
   plan.bridge = bridgeTools(index);
   plan.named = index.named;
   plan.deferred = settings.mode === "provider" ? rest.map(nameOf) : [];
-  plan.addedTokens += catalogue.tokensOf(listed) + estimateTokens(plan.bridge);
+  plan.addedTokens += catalogue.tokensOf(listed) + tokensOfTools(plan.bridge);
   plan.outcome = outcomeOfChoice(plan, catalogue, args, settings);
   return plan;
 }
