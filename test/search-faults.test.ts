@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { WORKER_COUNT } from "../src/main/runtime/pool.js";
 import { cannotIndex, index } from "./support/indexed.js";
 import { scratch, testEngine } from "./support/scratch.js";
 
@@ -82,13 +83,17 @@ test.skipIf(cannotIndex)(
     );
     const engine = await testEngine();
     await index(engine, { cwd, path: "." });
-    for (let round = 0; round < 12; round++) {
+    const { pool } = engine.context;
+    let started = 0;
+    pool.start().on("workerCreate", () => started++);
+    for (let round = 0; round < 8; round++) {
       const file = `./d${round}/f${round}`;
       writeFileSync(join(cwd, file), `round ${round} only`);
       const search = engine.search({ pattern: `round ${round} only`, path: ".", cwd, mode: "files" });
       await new Promise((resolve) => setTimeout(resolve, (round % 4) * 10));
-      for (const thread of engine.context.pool.start().threads) void thread.terminate();
+      for (const thread of pool.start().threads) void thread.terminate();
       expect((await search).files).toEqual([file]);
+      await vi.waitUntil(() => started >= WORKER_COUNT * (round + 1), 60_000);
       if (round % 2) await engine.lanes.search.settled();
     }
   },

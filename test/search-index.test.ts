@@ -80,6 +80,15 @@ describe.skipIf(cannotIndex)("the index", () => {
     expect(indexedSearches(engine)).toBe(5);
   });
 
+  test("a page that fills early still shows a write to a file before its end", async () => {
+    const files = Array.from({ length: 600 }, (_, at) => [`f${1000 + at}`, at % 2 ? "common words" : "other things"]);
+    const { cwd, engine, find } = await indexed(Object.fromEntries(files));
+    for (const name of ["f1002", "f1598"]) writeFileSync(join(cwd, name), "common words");
+    expect(await find("common", { limit: 3 })).toEqual(["./f1001", "./f1002", "./f1003"]);
+    expect(await find("common", { offset: 300 })).toEqual(["./f1598", "./f1599"]);
+    expect(indexedSearches(engine)).toBe(2);
+  });
+
   test("goes on serving while files come and go", async () => {
     const { cwd, engine, find } = await indexed({ a: "kept words", b: "kept words" });
     rmSync(join(cwd, "b"));
@@ -185,11 +194,7 @@ describe.skipIf(cannotIndex)("the index", () => {
 
   test("evicts the least recently used folder, and refuses one that cannot fit", async () => {
     const engine = await testEngine({ index: { max_memory_mb: 1 } });
-    const [first, second, huge] = [10, 10, 20].map((files) => scratch(noise(files, 120_000))) as [
-      string,
-      string,
-      string,
-    ];
+    const [first, second, huge] = [5, 5, 12].map((files) => scratch(noise(files, 120_000))) as [string, string, string];
     for (const path of [first, second]) await index(engine, { path });
     expect(engine.lanes.search.status().folders.map(({ path }) => path)).toEqual([second]);
     await index(engine, { path: huge });

@@ -1,4 +1,6 @@
 import { spawn } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { constants, setPriority } from "node:os";
 import { TalariaError } from "../../common/errors.js";
 import { fromBytes } from "../../common/path-order.js";
 import { environment } from "../config.js";
@@ -19,11 +21,24 @@ export interface RipgrepRun {
   /** Gets one character for each byte. Returns true once it has enough, which ends rg. */
   onOutput(bytes: string): boolean;
   onErrors?(bytes: string): void;
+  /** Runs it at a low priority. */
+  background?: boolean;
 }
 
 /** All that rg gets of the environment: what leads it to its config file and to git's global ignore file. */
 export function ripgrepEnvironment(): RipgrepEnvironment {
   return Object.fromEntries(VARIABLES.flatMap((name) => (environment[name] ? [[name, environment[name]]] : [])));
+}
+
+function lowerPriority(pid: number): void {
+  const niceness = constants.priority.PRIORITY_BELOW_NORMAL;
+  try {
+    setPriority(pid, niceness);
+    // Linux may share the processor by session, and then heeds only the niceness of the session.
+    if (process.platform === "linux") writeFileSync(`/proc/${pid}/autogroup`, `${niceness}`, { flag: "r+" });
+  } catch {
+    // It runs at the usual priority, or has already ended.
+  }
 }
 
 /** Runs the bundled ripgrep. */
@@ -35,7 +50,7 @@ export class Ripgrep {
   #closed = false;
 
   /** Resolves with rg's complaint if it met an error, such as a bad pattern or an unreadable file. */
-  async run({ args, cwd, signal, onOutput, onErrors }: RipgrepRun): Promise<string | undefined> {
+  async run({ args, cwd, signal, onOutput, onErrors, background = false }: RipgrepRun): Promise<string | undefined> {
     this.#program ??= (await import("@vscode/ripgrep")).rgPath;
     const command = [this.#program, ...args];
     signal.throwIfAborted();
@@ -53,7 +68,7 @@ export class Ripgrep {
         stop();
       };
       const abort = (): void => stopEarly(() => reject(signal.reason));
-      const stop = this.#start({
+      const stop = this.#start(background, {
         command,
         cwd,
         onOutput(bytes) {
@@ -83,9 +98,9 @@ export class Ripgrep {
   }
 
   /** Gives the function that stops the job. */
-  #start(job: Job): () => void {
+  #start(background: boolean, job: Job): () => void {
     const env = ripgrepEnvironment();
-    return Launcher.suits(job.command) ? this.#launch(job, env) : this.#spawn(job, env);
+    return !background && Launcher.suits(job.command) ? this.#launch(job, env) : this.#spawn(job, env, background);
   }
 
   #launch(job: Job, env: RipgrepEnvironment): () => void {
@@ -111,8 +126,16 @@ export class Ripgrep {
   #spawn(
     { command: [program = "", ...args], cwd, onOutput, onErrors, onEnd }: Job,
     env: RipgrepEnvironment,
+    background: boolean,
   ): () => void {
-    const child = spawn(program, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"], windowsHide: true });
+    const child = spawn(program, args, {
+      cwd,
+      env,
+      stdio: ["ignore", "pipe", "pipe"],
+      windowsHide: true,
+      detached: background,
+    });
+    if (background && child.pid) lowerPriority(child.pid);
     const kill = (): void => void child.kill("SIGKILL");
     child.on("error", (error) => onErrors(error.message));
     child.stdout.setEncoding("latin1").on("data", onOutput);

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { GRAM_BYTES, hashGram, roll } from "../../common/grams.js";
+import { bitsOf, GRAM_BYTES, hashGram, roll } from "../../common/grams.js";
 import { settledBefore, sharedArray, stampOf } from "../../common/listing.js";
 import { readBlocks } from "./blocks.js";
 import { giveWay } from "./give-way.js";
@@ -38,12 +38,12 @@ export interface Filters {
   files: (FilteredFile | undefined)[];
 }
 
-function addGrams(block: Uint8Array, length: number, bitMask: number): void {
+function addGrams(block: Uint8Array, length: number, wordMask: number): void {
   let gram = 0;
   for (let at = 0; at < length; at++) {
     gram = roll(gram, block[at] as number);
-    const bit = hashGram(gram) & bitMask;
-    (scratch[bit >>> 5] as number) |= 1 << bit;
+    const hash = hashGram(gram);
+    (scratch[hash & wordMask] as number) |= bitsOf(hash);
   }
 }
 
@@ -66,7 +66,7 @@ function shrink(words: number): Int32Array {
 
 /** rg reports nothing past a file's first NUL, so the filter ends there. UTF-16 it transcodes, so that always passes. */
 function filterOf(blocks: Iterable<Buffer>, size: number, pause: () => void) {
-  const words = Math.min(MAX_WORDS, Math.max(MIN_WORDS, 2 ** Math.ceil(Math.log2(size / 12))));
+  const words = Math.min(MAX_WORDS, Math.max(MIN_WORDS, 2 ** Math.ceil(Math.log2(size / 8))));
   scratch.fill(0, 0, words);
   let bytes = 0;
   for (const block of blocks) {
@@ -77,7 +77,7 @@ function filterOf(blocks: Iterable<Buffer>, size: number, pause: () => void) {
     if (isUtf16 || bytes > MAX_TEXT_BYTES || FOLDS_TO_ASCII.some((letter) => text.includes(letter))) {
       return { filter: PASSES_ALL, isText: false, bytes };
     }
-    addGrams(text, text.length, words * 32 - 1);
+    addGrams(text, text.length, words - 1);
     if (nul >= 0) return { filter: shrink(words), isText: false, bytes };
     pause();
   }

@@ -23,8 +23,9 @@ function hasStamp(stamps: Float64Array, id: number, { size, mtimeMs, ctimeMs, in
   return stamps[at] === size && stamps[at + 1] === mtimeMs && stamps[at + 2] === ctimeMs && stamps[at + 3] === ino;
 }
 
-function nameOf(listing: Listing, id: number): string {
-  return namesOf(listing, id, id + 1)[0] as string;
+function nameReader({ names, nameStarts }: Listing): (id: number) => string {
+  const bytes = Buffer.from(names.buffer);
+  return (id) => bytes.toString("utf8", nameStarts[id], (nameStarts[id + 1] as number) - 1);
 }
 
 /** Adds what lies in the folder `name` and is not `known`, and takes from `known` what is still there. */
@@ -43,24 +44,26 @@ function addNewEntries(root: string, name: string, known: Map<string, number>, d
 
 function addDrift(listing: Listing, id: number, drift: Drift): void {
   const { root, kinds, parents } = listing;
+  const nameOf = nameReader(listing);
   const known = new Map<string, number>();
   for (let child = parents.indexOf(id, id + 1); child >= 0; child = parents.indexOf(id, child + 1)) {
     const isFolder = kinds[child] === Kind.folder || kinds[child] === Kind.skippedFolder;
-    known.set(nameOf(listing, child) + (isFolder ? "/" : ""), child);
+    known.set(nameOf(child) + (isFolder ? "/" : ""), child);
   }
-  addNewEntries(root, nameOf(listing, id), known, drift);
+  addNewEntries(root, nameOf(id), known, drift);
   drift.goneIds = drift.goneIds.concat([...known.values()]);
 }
 
 /** Checks the folders in a range against the disk. Gives undefined if they have changed past describing. */
 export function sweepFolders({ listing, from, to }: Range): Drift | undefined {
   const { root, kinds, stamps, entryHashes } = listing;
+  const nameOf = nameReader(listing);
   const sinceMs = Date.now();
   const drift: Drift = { goneIds: [], newFiles: [], newFolders: [] };
   try {
     for (let id = from; id < to; id++) {
       if (kinds[id] !== Kind.folder) continue;
-      const path = root + nameOf(listing, id);
+      const path = root + nameOf(id);
       const stats = lstatSync(path);
       if (hasStamp(stamps, id, stats)) continue;
       if (!stats.isDirectory() || stats.ino !== stamps[(id + 1) * STAMP_FIELDS - 1]) return undefined;

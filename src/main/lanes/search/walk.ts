@@ -4,7 +4,7 @@ import { type Query, ripgrepFlags } from "./query.js";
 import { Rows } from "./rows.js";
 
 const DENSE_PAGES = 4;
-const MIN_SORTED_TRY_MS = 10;
+const MIN_SORTED_TRY_MS = 20;
 const PATTERN_FAULT =
   /^rg: (regex parse error|error parsing glob|compiled regex exceeds|the literal|pattern contains)/m;
 
@@ -35,37 +35,41 @@ export function collect(
 /**
  * Lets rg walk the folder. Its parallel walk has no order, so it must finish before the first page is known, and its
  * sorted walk can stop early but has one thread. So the parallel walk runs, and if it shows that matches are dense,
- * a sorted walk races it for a while. `rows` holds what was found even when this rejects.
+ * a sorted walk races it for a third of the time. `rows` holds what was found even when this rejects.
  */
 async function raceWalks(search: Search, rows: Rows): Promise<Rows | string | undefined> {
   const { mode, rowsNeeded, path } = search.query;
   const startedAt = performance.now();
-  const [parallel, sorted] = [new AbortController(), new AbortController()];
+  const parallel = new AbortController();
+  let sorted: AbortController | undefined;
+  let nextTryAt = 0;
   const stopBoth = (): void => {
     parallel.abort(search.signal.reason);
-    sorted.abort();
+    sorted?.abort();
   };
-  let timer: NodeJS.Timeout | undefined;
   search.signal.throwIfAborted();
   search.signal.addEventListener("abort", stopBoth);
   try {
     return await new Promise((resolve, reject) => {
       const onRows = (): void => {
-        if (timer || rows.seen < DENSE_PAGES * rowsNeeded) return;
-        timer = setTimeout(() => sorted.abort(), Math.max(MIN_SORTED_TRY_MS, (performance.now() - startedAt) / 2));
+        if (rows.seen < DENSE_PAGES * rowsNeeded || performance.now() < nextTryAt) return;
+        const tried = new AbortController();
         const first = new Rows(mode, rowsNeeded);
-        collect({ ...search, signal: sorted.signal }, first, { flags: ["--sort=path"], paths: [path], ordered: true })
+        collect({ ...search, signal: tried.signal }, first, { flags: ["--sort=path"], paths: [path], ordered: true })
           .then(() => first.full && resolve(first))
           // The parallel walk still gives the answer.
           .catch(() => undefined);
+        const tryMs = Math.max(MIN_SORTED_TRY_MS, (performance.now() - startedAt) / 2);
+        setTimeout(() => tried.abort(), tryMs).unref();
+        sorted = tried;
+        nextTryAt = performance.now() + 3 * tryMs;
       };
       const run = { flags: [], paths: [path], ordered: false, onRows };
       collect({ ...search, signal: parallel.signal }, rows, run).then(resolve, reject);
     });
   } finally {
     search.signal.removeEventListener("abort", stopBoth);
-    if (timer) stopBoth();
-    clearTimeout(timer);
+    if (sorted) stopBoth();
   }
 }
 

@@ -61,6 +61,7 @@ async function listFiles({ ripgrep, signal }: Builder, { cwd, path }: Place, max
       args: ["--files", "--null", "--color=never", "--debug", "--", path],
       cwd,
       signal: stop.signal,
+      background: true,
       onOutput(bytes) {
         output += bytes;
         for (let at = bytes.indexOf("\0"); at >= 0; at = bytes.indexOf("\0", at + 1)) count++;

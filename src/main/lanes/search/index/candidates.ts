@@ -1,4 +1,4 @@
-import { gramHashes } from "../../../../common/grams.js";
+import { bitsOf, gramHashes } from "../../../../common/grams.js";
 import { Kind, type Listing } from "../../../../common/listing.js";
 import { toBytes } from "../../../../common/path-order.js";
 import { isCatchAll, type Query } from "../query.js";
@@ -27,17 +27,17 @@ function toProbe({ texts, choices }: Required): Probe {
   return { hashes: Int32Array.from(texts.flatMap(gramHashes)), choices: choices.map((choice) => choice.map(toProbe)) };
 }
 
-function passes({ hashes, choices }: Probe, slab: Int32Array, start: number, bitMask: number): boolean {
+function passes({ hashes, choices }: Probe, slab: Int32Array, start: number, wordMask: number): boolean {
   for (let at = 0; at < hashes.length; at++) {
-    const bit = (hashes[at] as number) & bitMask;
-    if (((slab[start + (bit >>> 5)] as number) & (1 << bit)) === 0) return false;
+    const hash = hashes[at] as number;
+    if (~(slab[start + (hash & wordMask)] as number) & bitsOf(hash)) return false;
   }
-  for (const choice of choices) if (!anyPasses(choice, slab, start, bitMask)) return false;
+  for (const choice of choices) if (!anyPasses(choice, slab, start, wordMask)) return false;
   return true;
 }
 
-function anyPasses(branches: Probe[], slab: Int32Array, start: number, bitMask: number): boolean {
-  for (const branch of branches) if (passes(branch, slab, start, bitMask)) return true;
+function anyPasses(branches: Probe[], slab: Int32Array, start: number, wordMask: number): boolean {
+  for (const branch of branches) if (passes(branch, slab, start, wordMask)) return true;
   return false;
 }
 
@@ -84,7 +84,7 @@ export function findCandidates(
           slabId = slabIds[id] as number;
           slab = slabs.get(slabId);
         }
-        if (slab && !passes(probe, slab, filterStarts[id] as number, words * 32 - 1)) continue;
+        if (slab && !passes(probe, slab, filterStarts[id] as number, words - 1)) continue;
       }
     } else if (kind === Kind.folder) {
       if (barsHiddenFolders && isHidden(names[id] as string)) return undefined;

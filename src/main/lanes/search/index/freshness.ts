@@ -23,8 +23,11 @@ export interface Horizon {
   watchedSince?: number;
 }
 
-/** A search of names depends on folders alone. */
-export type Scope = "folders" | "files";
+/** Every sweep checks all folders, and the files among the first `extent` entries. */
+interface Sweep {
+  startedAt: number;
+  extent: number;
+}
 
 /** Knows up to what time one snapshot is proved to agree with the disk. */
 export class Freshness {
@@ -33,7 +36,8 @@ export class Freshness {
   drift: Drift = { goneIds: [], newFiles: [], newFolders: [] };
   /** Grows with every change to the filters or the drift. */
   version = 0;
-  readonly #sweptFrom = { folders: NEVER, files: NEVER };
+  /** Each is later than those before it, and of less extent. */
+  #sweeps: Sweep[] = [];
   #sweeping: Promise<void> | undefined;
   #refilteredAt = NEVER;
   #watchedFrom: number | undefined;
@@ -58,23 +62,23 @@ export class Freshness {
     return Object.values(this.drift).some((entries) => entries.length > 0);
   }
 
-  /** Whether everything in `scope` that is there now has been swept. */
-  proves(scope: Scope): boolean {
-    return !this.outdated && (scope === "folders" || this.#sweptFrom.files >= this.#refilteredAt);
-  }
-
   /** Sweeps pass over a file with no filter, so none that began before the filters changed counts. */
   noteRefiltering(): void {
     this.#refilteredAt = performance.now();
     this.version++;
   }
 
-  /** Resolves when the snapshot has been checked up to the horizon, or is `outdated`. */
-  async reach(horizon: Horizon, scope: Scope): Promise<void> {
+  /** Resolves when the folders, and the files among the first `entries`, are checked up to the horizon, or `outdated`. */
+  async reach(horizon: Horizon, entries = Number.POSITIVE_INFINITY): Promise<void> {
+    const count = this.snapshot.names.length;
+    // A sweep of much of the tree is made whole, so that others can share it.
+    const extent = entries > count / 4 ? count : entries;
     this.#checkRules();
     if (horizon.watchedSince !== undefined && this.watched) await watchBarrier();
-    while (!this.outdated && (this.#sweptFrom[scope] < this.#sweepNeededFrom(horizon) || !this.proves(scope))) {
-      this.#sweeping ??= this.#sweep(scope).finally(() => {
+    const suffices = (sweep: Sweep): boolean =>
+      sweep.extent >= extent && sweep.startedAt >= Math.max(this.#refilteredAt, this.#sweepNeededFrom(horizon));
+    while (!this.outdated && !this.#sweeps.some(suffices)) {
+      this.#sweeping ??= this.#sweep(extent).finally(() => {
         this.#sweeping = undefined;
       });
       await this.#sweeping;
@@ -89,7 +93,7 @@ export class Freshness {
       });
       await this.#covering;
     }
-    if (this.#watchable) await this.reach({ since: performance.now(), watchedSince: changedAt }, "files");
+    if (this.#watchable) await this.reach({ since: performance.now(), watchedSince: changedAt });
   }
 
   #sweepNeededFrom({ since, watchedSince = since }: Horizon): number {
@@ -120,10 +124,9 @@ export class Freshness {
     );
   }
 
-  #ranges(entriesPerStat: number): Range[] {
+  #ranges(count: number, entriesPerStat: number): Range[] {
     const { listing } = this.snapshot;
-    const count = listing.kinds.length;
-    const tasks = SWEEPERS * Math.ceil(count / (SWEEPERS * MAX_STATS_PER_TASK * entriesPerStat));
+    const tasks = SWEEPERS * Math.max(1, Math.ceil(count / (SWEEPERS * MAX_STATS_PER_TASK * entriesPerStat)));
     const step = Math.max(MIN_STATS_PER_TASK * entriesPerStat, Math.ceil(count / tasks));
     return Array.from({ length: Math.ceil(count / step) }, (_, task) => ({
       listing,
@@ -132,15 +135,15 @@ export class Freshness {
     }));
   }
 
-  async #sweep(scope: Scope): Promise<void> {
+  async #sweep(extent: number): Promise<void> {
     const startedAt = performance.now();
     const drifts: (Drift | undefined)[] = [];
     // Folders go first: they are few, and one that has changed too much ends the sweep.
-    const tasks = this.#ranges(ENTRIES_PER_FOLDER).map((range, position) => async () => {
+    const tasks = this.#ranges(this.snapshot.names.length, ENTRIES_PER_FOLDER).map((range, position) => async () => {
       drifts[position] = await this.pool.run("index", "sweepFolders", range, SWEEP_TASK);
       this.outdated ||= !drifts[position];
     });
-    for (const range of scope === "files" ? this.#ranges(1) : []) {
+    for (const range of this.#ranges(extent, 1)) {
       tasks.push(async () => {
         if (this.outdated) return;
         const changedSizes = await this.pool.run("index", "sweepFiles", range, SWEEP_TASK);
@@ -157,6 +160,6 @@ export class Freshness {
     const drift = { goneIds: merged("goneIds"), newFiles: merged("newFiles"), newFolders: merged("newFolders") };
     if (!isDeepStrictEqual(drift, this.drift)) this.version++;
     this.drift = drift;
-    this.#sweptFrom.folders = this.#sweptFrom[scope] = startedAt;
+    this.#sweeps = [...this.#sweeps.filter((sweep) => sweep.extent > extent), { startedAt, extent }];
   }
 }

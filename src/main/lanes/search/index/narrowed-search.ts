@@ -13,6 +13,7 @@ import { requiredLiterals } from "./literals.js";
 // The first batch is searched on one thread, in order, so it can stop as soon as the page is full.
 const FIRST_BATCH_FILES = 96;
 const BATCH_GROWTH = 4;
+const MAX_ATTEMPTS = 3;
 const MAX_BATCH_CHARS = 100_000;
 const TEXT_CHECK = { deadlineMs: 5000 };
 const SURELY_VALID = /^[\w .=:,'"@/-]+$/;
@@ -59,6 +60,8 @@ async function searchCandidates(search: Search, snapshot: Snapshot, ids: number[
     const ordered = batch[0] === ids[0] && batch.every((id) => listing.kinds[id] !== Kind.skippedFolder);
     if (await searchNamed(search, rows, batch.map(pathOf), ordered)) complained = true;
     if (rows.full) break;
+    // Common text that seldom matches: naming most of the tree is slower than a walk.
+    if (rows.seen === 0 && ids.length > Math.max(FIRST_BATCH_FILES, names.length / 4)) return undefined;
   }
   if (rows.seen === 0) return complained ? undefined : rows;
 
@@ -85,6 +88,12 @@ function globsAreSeparable({ glob, unrestricted, skipFolders, mode, path }: Quer
   return !path.split("/").some((name) => skipFolders.includes(name));
 }
 
+/** How many entries, from the first, can change the result. No file after a full page can. */
+function extentOf(rows: Rows, { prefix, names }: Snapshot, ids: number[]): number {
+  const last = rows.full ? fromBytes(rows.files().at(-1)?.pathBytes ?? "").slice(prefix.length) : undefined;
+  return (ids.find((id) => names[id] === last) ?? names.length) + 1;
+}
+
 function abortOf(signal: AbortSignal): Promise<never> {
   return new Promise((_, reject) => {
     if (signal.aborted) reject(signal.reason);
@@ -101,28 +110,32 @@ export async function narrowedSearch(
 ): Promise<Rows | undefined> {
   const { query } = search;
   const { snapshot } = fresh;
-  const scope = query.mode === "names" ? "folders" : "files";
+  const byName = query.mode === "names";
   const ignoreCase = query.ignoreCase || snapshot.outer.mayIgnoreCase;
-  const required = scope === "files" ? requiredLiterals(query.pattern, { ...query, ignoreCase }) : undefined;
-  if ((scope === "files" && !required) || !globsAreSeparable(query, snapshot)) return undefined;
+  const required = byName ? undefined : requiredLiterals(query.pattern, { ...query, ignoreCase });
+  if (!(byName || required) || !globsAreSeparable(query, snapshot)) return undefined;
 
-  const attempt = async (): Promise<Rows | undefined> => {
-    const { drift } = fresh;
-    const gone = new Set(drift.goneIds);
-    const ids = findCandidates(snapshot, query, required, gone);
+  const reach = (extent?: number): Promise<void> =>
+    fresh.reach(horizon, extent).catch(() => {
+      fresh.outdated = true;
+    });
+
+  // A sweep seldom finds a change, so rg does not wait for it, and runs again if it did.
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+    const { version, drift } = fresh;
+    const ids = findCandidates(snapshot, query, required, new Set(drift.goneIds));
     if (!ids) return undefined;
-    const found = [searchCandidates(search, snapshot, ids, pool), newFilesMatter(search, snapshot, drift)] as const;
-    const [rows, inDoubt] = await Promise.all(found);
-    return inDoubt ? undefined : rows;
-  };
-  const checked = fresh.reach(horizon, scope).catch(() => {
-    fresh.outdated = true;
-  });
-  // A sweep seldom finds a change, so rg runs beside it. This turn lets the sweep's tasks leave first.
-  await Promise.resolve();
-  const { version } = fresh;
-  const rows = fresh.outdated ? undefined : await attempt();
-  await Promise.race([checked, abortOf(search.signal)]);
-  if (!fresh.proves(scope)) return undefined;
-  return fresh.version === version ? rows : attempt();
+    // With many candidates the page may fill early, and then less has to be swept.
+    const early = byName ? reach(0) : ids.length <= FIRST_BATCH_FILES ? reach() : undefined;
+    if (fresh.outdated) return undefined;
+    const [rows, inDoubt] = await Promise.all([
+      searchCandidates(search, snapshot, ids, pool),
+      newFilesMatter(search, snapshot, drift),
+    ]);
+    if (!rows || inDoubt) return undefined;
+    await Promise.race([early ?? reach(extentOf(rows, snapshot, ids)), abortOf(search.signal)]);
+    if (fresh.outdated) return undefined;
+    if (fresh.version === version) return rows;
+  }
+  return undefined;
 }
