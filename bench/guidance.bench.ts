@@ -9,6 +9,7 @@ import { detectRules } from "../src/main/lanes/rules/detect.js";
 import { labelTask } from "../src/main/lanes/task/label.js";
 import type { Model } from "../src/main/runtime/embedder.js";
 import { guideTurn } from "../src/main/turn.js";
+import { modelFolder } from "../test/support/embedding-model.js";
 import { compare, ms, printMachine, printTable } from "./support/compare.js";
 import { startHermes } from "./support/hermes.js";
 import { type Labelled, labelled, readLines } from "./support/labelled.js";
@@ -155,7 +156,10 @@ const { data } = parseArgs({ options: { data: { type: "string" } }, strict: fals
 printMachine();
 ruleQuality();
 const home = mkdtempSync(join(tmpdir(), "talaria-bench-"));
-const engine = await createEngine({ home, settings: { memory: { enabled: false } } });
+const engine = await createEngine({
+  home,
+  settings: { memory: { enabled: false }, model: { path: await modelFolder() } },
+});
 await labelQuality(await engine.context.embedder.load());
 if (typeof data === "string") rulesInTaskPrompts(data);
 await turnInTheEngine(engine);

@@ -1,4 +1,4 @@
-// Fits the task label's weights: npx tsx bench/train-task-labels.ts, after `talaria model fetch`.
+// Fits the task label's weights: npx tsx bench/train-task-labels.ts
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,6 +8,7 @@ import { fromVector } from "../src/common/rank.js";
 import { createEngine } from "../src/main/index.js";
 import { type Head, scoresOf, suitsTheModel } from "../src/main/lanes/task/classify.js";
 import { featuresOf } from "../src/main/lanes/task/features.js";
+import { modelFolder } from "../test/support/embedding-model.js";
 import { labelled } from "./support/labelled.js";
 
 const EPOCHS = 30;
@@ -80,9 +81,9 @@ function crossValidate(examples: Example[], width: number): string {
 }
 
 const home = mkdtempSync(join(tmpdir(), "talaria-train-"));
-const engine = await createEngine({ home });
+const engine = await createEngine({ home, settings: { model: { path: await modelFolder() } } });
 const model = await engine.context.embedder.load();
-if (!model) throw new Error("There is no model. Run `talaria model fetch`.");
+if (!model) throw new Error("The embedding model could not be fetched");
 
 const examples: Example[] = [];
 for (const [position, row] of labelled("task-labels.jsonl", "tuning", "extra").entries()) {
@@ -93,7 +94,7 @@ for (const [position, row] of labelled("task-labels.jsonl", "tuning", "extra").e
     : [];
   for (const text of [row.prompt, ...wrapped]) {
     examples.push({
-      size: TASK_SIZES.findIndex((size) => size === row.label),
+      size: (TASK_SIZES as readonly string[]).indexOf(row.label),
       fold: position % FOLDS,
       isWrapped: text !== row.prompt,
       features: featuresOf(text),

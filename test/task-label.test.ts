@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
+import { modelId } from "../src/main/lanes/task/generated/weights.js";
 import { labelTask } from "../src/main/lanes/task/label.js";
+import { modelFolder } from "./support/embedding-model.js";
+import { testEngine } from "./support/scratch.js";
 
 test.each([
   ["Thanks a lot!", "trivial"],
@@ -24,4 +27,12 @@ test("a follow-up has the size of the task that it goes on with", async () => {
   expect((await labelTask("ok thanks", history)).label).toBe("trivial");
   expect((await labelTask("what time is it in Oslo?", history)).label).toBe("simple");
   expect((await labelTask("yes")).label).toBe("trivial");
+});
+
+test("the weights were fitted to the default model", async ({ skip }) => {
+  const path = await modelFolder();
+  if (!path) skip("The embedding model could not be fetched");
+  const engine = await testEngine({ model: { path } });
+  expect((await engine.context.embedder.load())?.id).toBe(modelId);
+  expect(await engine.lanes.task.label({ prompt: "Make me an Airbnb for boats" })).toMatchObject({ label: "complex" });
 });

@@ -42,7 +42,7 @@ export const english: Vocabulary = {
     in (the )?future|for (the )?future( reference)?|(in|for) (all )?(your )?future [^ ]+|(?<!the )next time(?! (we|i) (meet|see))|from now|starting (now|today)
     as a (general )?rule( of thumb)?|by default|in general|at all times|ever again|any ?more|permanently|make (it|that|this) a (habit|rule)( to| of)?
     (new|standing|general|house|ground) rules?|(whenever|every time|each time|any ?time) you(?! (get|have|can|like|are ready|want))|when(ever)? i (ask|say|send|paste|give|write|request|share)
-    (in|of|to|after|with|for|end|ending|start|starting) (every|each|all( of)?( your)?) (${REPLY}|${REPLIES})|all the time|for the rest of (our|the|this) [^ ]+|when you [^ ]+ (an?|any|something|anything)(?! (chance|moment|minute|sec|second) )|until i say otherwise|(after|before) (every|each) (change|edit|commit|task|step|push)
+    (in|of|to|after|with|for|end|ending|start|starting) (every|each|all( of)?( your)?) (${REPLY}|${REPLIES})|all the time|for the rest of (our|the|this) [^ ]+|when you [^ ]+ (an?|any|something|anything)(?! (chance|moment|minute|sec|second) )|in (everything|anything|all) you|more often|until i say otherwise|(after|before) (every|each) (change|edit|commit|task|step|push)
     when (you )?(writ(e|ing)|answer(ing)?|reply(ing)?|respond(ing)?|explain(ing)?)(?! (the|this|that|it|to) )|unless i (explicitly |specifically )?(ask|tell|say|request)`,
   always:
     "always|never( ever)?|(dont|do not|shouldnt|should not|must not|mustnt) ever|default to(?= )|under no circumstances",
@@ -52,7 +52,7 @@ export const english: Vocabulary = {
     i (dont|do not|never) (want|need)( to see)?`,
   once: `(this|that) (time|once|case|round)|(for|just|only) (this|that) one|just (once|now)|for (now|today|tonight|the moment|the time being|a (sec|second|moment|minute|bit|while))
     right now|yet$|(in|for|on|during) (this|the next) (${REPLY}|task|question|change|chat|conversation|session|request|part|step)|only today`,
-  work: `this|these|those|here|(?<!keep )it|that(?! you)|them|the following|below|above|(the|my|our|his|her|their) ([^ ]+ )?(title|summary|essay|email|file|page|text|list
+  work: `this|these|those|here|he|she|they|his|her|their|(?<!(keep|quit) )it|that(?! you)|them|the following|below|above|(the|my|our|his|her|their) ([^ ]+ )?(title|summary|essay|email|file|page|text|list
     table|post|report|function|code|doc|docs|readme|draft|letter|story|paragraph|sentence|heading|header|output|results?|data|name|description|intro)
     to (him|her|them)|about|on how`,
   manner: `be|being|stay|sound|answer(ing)?|reply(ing)?|respond(ing)?|speak(ing)?|talk(ing)?|chat|write|writing|use|using|used|keep( it| things)?|stick (to|with)
@@ -70,8 +70,9 @@ export const english: Vocabulary = {
     you (talk|write|explain|say|use|apologi.e) (way |far )?too|when you (answer|reply|respond|talk|speak|write)|(to|with) me$`,
   habits: `(dont |do not |stop )?(call(ing)?|address|refer to) me (?!(a|an|back|when|at|on|in|if|later|tomorrow|after|before|once|now|tonight|today|crazy|old|asap)( |$))[^ ]+
     (stop(ped)?|quit|avoid|no more|no(?= (yapping|rambling|hedging))|enough) (always )?${HABIT}|you (keep|always|constantly|keep on) ${HABIT}|you (keep|always|constantly) (repeat|apologi.e|forget|forgetting|make things up)
-    (dont|do not|i dont (need|want)) ~ ~ (every|each) time$|(dont|do not) [^ ]+ (?!(it|that|this|me) )~ again$|(youre|you are) (not|never) allowed to
-    you repeat yourself|i (hate|dislike|dont like|do not like|cant stand|prefer|like|love) (it )?when you|its annoying (when|that) you
+    (dont|do not|i (really )?dont (need|want)) ~ ~ (every|each) time$|(dont|do not) [^ ]+ (?!(it|that|this|me) )~ again$|(youre|you are) (not|never) allowed to
+    your (${REPLIES}|tone|style|writing) (is|are) (way |far |a bit |a little |much )?too|no more _+
+    stop [^ ]+ing ~ ~ (everything|everywhere|(every|each) ${REPLY})$|you repeat yourself|i (hate|dislike|dont like|do not like|cant stand|prefer|like|love) (it )?when you|its annoying (when|that) you
     (dont|do not|no need to|you dont (need|have) to) (apologi.e|sugar ?coat|hedge|lecture|patroni.e|flatter|repeat (yourself|my question|what i)|make (things|stuff) up|make up (?!your)[^ ]+|guess$|over ?explain|ramble)
     (dont|do not) (ask (me )?(for )?(permission|confirmation|follow up)|explain (basic|obvious|the obvious|everything|things))
     if (you are|youre) (not sure|unsure|uncertain|in doubt)|if you (dont|do not) know|when (in doubt|unsure)|only answer what|talk to me (like|as)|treat me (like|as)
