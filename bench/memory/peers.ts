@@ -1,18 +1,17 @@
-import { toMatrix, type Vector } from "../../src/common/rank.js";
+import { type Encoding, toMatrix, type Vector } from "../../src/common/rank.js";
 import type { Engine } from "../../src/main/engine.js";
 import type { Model } from "../../src/main/runtime/embedder.js";
 import { listMemories } from "../../src/main/store/memories.js";
-import { vectorsIn } from "../../src/main/store/memory-feed.js";
+import { tokenSignsOf, vectorsIn } from "../../src/main/store/memory-feed.js";
 import { buildKeywordIndex, countTerms, scoreKeywords, type Terms } from "../../src/workers/rank/bm25.js";
 import { scoreVectors } from "../../src/workers/rank/vectors.js";
 
 /** The ids of the three best memories. */
 export type Ranker = (prompt: string) => Promise<string[]>;
 
-export interface Embedded {
+export interface Embedded extends Encoding {
   id: string;
   text: string;
-  vector: Vector;
 }
 
 /** A scope's memories, with the vectors that the engine made for them. */
@@ -20,8 +19,14 @@ export function readEmbedded(engine: Engine, scope: string, model: Model): Promi
   return engine.context.store.read((sql) => {
     const rows = vectorsIn(sql, scope, { after: 0, last: Number.MAX_SAFE_INTEGER }, model.id);
     const vectors = new Map(rows.map(({ serial, vector }) => [serial, vector]));
+    const signs = tokenSignsOf(sql, [...vectors.keys()], model.id);
     const memories = listMemories(sql, { scopes: [scope] }, { oldestFirst: true });
-    return memories.map(({ id, text, serial }) => ({ id, text, vector: vectors.get(serial) as Vector }));
+    return memories.map(({ id, text, serial }) => ({
+      id,
+      text,
+      vector: vectors.get(serial) as Vector,
+      tokenSigns: signs.get(serial) as Uint8Array,
+    }));
   });
 }
 

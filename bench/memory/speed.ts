@@ -3,7 +3,7 @@ import { plus } from "../../src/common/vector-math.js";
 import type { Engine } from "../../src/main/engine.js";
 import type { Model } from "../../src/main/runtime/embedder.js";
 import { selectSerials } from "../../src/main/store/memories.js";
-import { saveVector } from "../../src/main/store/memory-feed.js";
+import { saveEncoding } from "../../src/main/store/memory-feed.js";
 import { compare, ms, printTable } from "../support/compare.js";
 import { cosine, type Embedded, tfIdf } from "./peers.js";
 
@@ -21,7 +21,12 @@ function pairs(real: Embedded[], count: number): Embedded[] {
       (position + 1 + 61 * Math.floor(position / real.length)) % real.length,
     ];
     const vector = toVector(plus(directions[first] as Float32Array, 1, directions[second] as Float32Array));
-    return { id: String(position), text: `${real[first]?.text} ${real[second]?.text}`, vector };
+    return {
+      id: String(position),
+      text: `${real[first]?.text} ${real[second]?.text}`,
+      vector,
+      tokenSigns: (real[first] as Embedded).tokenSigns,
+    };
   });
 }
 
@@ -29,7 +34,7 @@ async function fill(engine: Engine, scope: string, notes: Embedded[], model: Mod
   await engine.lanes.memory.import(notes.map(({ id, text }) => ({ scope, id, text })));
   await engine.context.store.write((sql) => {
     for (const [position, serial] of selectSerials(sql, { scopes: [scope] }).entries()) {
-      saveVector(sql, { serial, vector: (notes[position] as Embedded).vector }, model.id);
+      saveEncoding(sql, serial, notes[position] as Embedded, model.id);
     }
   });
 }

@@ -1,4 +1,4 @@
-import type { KeywordIndex, Vector } from "./rank.js";
+import type { Encoding, KeywordIndex } from "./rank.js";
 
 /** A run of one scope's memories, oldest first, in shared memory. */
 export interface MemorySegment {
@@ -11,19 +11,20 @@ export interface MemorySegment {
 
 export interface QueryText {
   text: string;
-  vector?: Vector;
+  encoding?: Encoding;
 }
 
-export interface MemoryQuery {
-  segments: MemorySegment[];
-  /** The sum of the embedded memories' vectors. */
-  vectorSum?: Float32Array;
+export interface Question {
   message: QueryText;
   /** The exchange before it. It helps to choose among relevant memories, or with `refersBack` makes them relevant. */
   earlier?: QueryText;
   refersBack: boolean;
-  /** Whether the message is about its sender, or asks for advice. */
-  isPersonal: boolean;
+}
+
+export interface MemoryQuery extends Question {
+  segments: MemorySegment[];
+  /** The sum of the embedded memories' vectors. */
+  vectorSum?: Float32Array;
   /** If given, only these serials may be returned. */
   allowed?: Float64Array;
   limit: number;
@@ -31,6 +32,14 @@ export interface MemoryQuery {
 
 export interface MemoryHit {
   serial: number;
+  /** How sure its relevance is, from 0 to 1. */
   score: number;
   weak: boolean;
+}
+
+export interface Candidate extends MemoryHit {
+  /** Only its order means anything. */
+  rank: number;
+  cosine: number | undefined;
+  tokenSigns?: Uint8Array;
 }

@@ -65,8 +65,6 @@ export interface ScoredMemory extends Memory {
 export interface TurnRecallArgs extends EarlierExchange {
   caller: Caller;
   prompt: string;
-  /** The keys of memories that the conversation already holds. */
-  held?: string[];
   /** The outgoing system prompt. An entry that it quotes is not sent again. */
   systemPrompt?: string;
   /** The keys of memories that must not be recalled. Others take their places. */

@@ -24,6 +24,7 @@ STORE_METHODS = (
     Seam(_STORE, "MemoryStore._write_file", ("path", "entries")),
     Seam(_STORE, "MemoryStore._entries_for", ("target",)),
     Seam(_STORE, "MemoryStore._set_entries", ("target", "entries")),
+    Seam(_STORE, "MemoryStore._char_count", ("target",)),
     Seam(_STORE, "MemoryStore._char_limit", ("target",)),
     Seam(_STORE, "MemoryStore._success_response", ("target", "message"), ("progressed", "extra")),
 )

@@ -1,4 +1,4 @@
-import type { Vector } from "../../common/rank.js";
+import type { Encoding, Vector } from "../../common/rank.js";
 import type { Sql } from "./store.js";
 
 // What an index reads to keep up with the memory tables.
@@ -73,9 +73,17 @@ export function unembeddedAmong(sql: Sql, serials: number[], model: string): Omi
   return sql.all(query, JSON.stringify(serials), model);
 }
 
-/** A memory that was deleted meanwhile gets none. Another model's vector is replaced. */
-export function saveVector(sql: Sql, { serial, vector }: VectorRow, model: string): void {
+export function tokenSignsOf(sql: Sql, serials: number[], model: string): Map<number, Uint8Array> {
+  const query = `SELECT serial, signs FROM memory_vectors JOIN memory_tokens USING (position)
+    WHERE serial IN (SELECT value FROM json_each(?)) AND model = ?`;
+  const rows = sql.all<{ serial: number; signs: Buffer }>(query, JSON.stringify(serials), model);
+  return new Map(rows.map(({ serial, signs }) => [serial, signs]));
+}
+
+/** A memory that was deleted meanwhile gets none. Another model's is replaced. */
+export function saveEncoding(sql: Sql, serial: number, { vector, tokenSigns }: Encoding, model: string): void {
   const query =
     "REPLACE INTO memory_vectors (serial, model, vector) SELECT serial, ?, ? FROM memories WHERE serial = ?";
-  sql.run(query, model, Buffer.from(vector), serial);
+  if (sql.run(query, model, Buffer.from(vector), serial) === 0) return;
+  sql.run("INSERT INTO memory_tokens VALUES (last_insert_rowid(), ?)", Buffer.from(tokenSigns));
 }

@@ -1,26 +1,37 @@
-import type { MemoryHit, MemoryQuery, MemorySegment, QueryText } from "../../common/memory-index.js";
-import { fromVector, type KeywordIndex, toVector, type Vector } from "../../common/rank.js";
+import type { Candidate, MemoryHit, MemoryQuery, MemorySegment, QueryText } from "../../common/memory-index.js";
+import { type Encoding, fromVector, type KeywordIndex, toVector, type Vector } from "../../common/rank.js";
 import { dot, plus } from "../../common/vector-math.js";
 import { buildKeywordIndex, countTerms, type Terms } from "./bm25.js";
-import { isTelling, KeywordMatch } from "./memory-keywords.js";
+import { KeywordMatch } from "./memory-keywords.js";
+import { keepRelevant } from "./memory-relevance.js";
+import { matchTokens } from "./token-match.js";
 import { scoreVectors } from "./vectors.js";
 
 // Weights against a cosine's 1. docs/benchmarks/memory.md says how they were chosen.
-const KEYWORD_WEIGHT = 0.5;
-const NEIGHBOUR_WEIGHT = 0.42;
+const KEYWORD_WEIGHT = 0.4;
+/** Until a memory is embedded, its words stand in for its meaning. */
+const STAND_IN_WEIGHT = 0.5;
+const NEIGHBOUR_WEIGHT = 0.5;
+const TOKEN_WEIGHT = 0.5;
 const EARLIER_WEIGHT = 0.6;
 /** What all of a scope's memories share, such as their subject's name, says nothing about which one is meant. */
 const CENTRE_WEIGHT = 1.1;
-/** The centre of a small scope is mostly chance. It counts half at this size. */
-const CENTRE_HALF_SIZE = 50;
+/** The centre, which in a small scope is mostly chance, and single tokens count half in a scope of this size. */
+const HALF_WEIGHT_SIZE = 50;
 
 const SHORTLIST = 50;
+const RERANKED = 20;
 const NEIGHBOURS = { reach: 6, fading: 0.8, laterShare: 0.5, withinMs: 3_600_000 };
 /** A memory further than this below the best would only be filler. */
-const MAX_GAP = 0.35;
-const WEAK_MARGIN = 0.1;
+const MAX_GAP = 0.3;
 
-interface Candidate {
+interface RerankInput {
+  candidates: Candidate[];
+  message: Encoding | undefined;
+  memoryCount: number;
+}
+
+interface Row {
   row: number;
   serial: number;
   score: number;
@@ -39,10 +50,13 @@ function interpret(message: QueryText, earlier?: QueryText): { terms: Terms; dir
   // However long the exchange, it weighs less than the message.
   const weight = EARLIER_WEIGHT * Math.min(1, Math.max(2, own.length) / before.length);
   const terms = new Map([...before.map(([term]) => [term, weight] as const), ...own]);
-  if (!message.vector) return { terms };
-  const direction = fromVector(message.vector);
-  if (!earlier?.vector) return { terms, direction };
-  return { terms, direction: fromVector(toVector(plus(direction, EARLIER_WEIGHT, fromVector(earlier.vector)))) };
+  if (!message.encoding) return { terms };
+  const direction = fromVector(message.encoding.vector);
+  if (!earlier?.encoding) return { terms, direction };
+  return {
+    terms,
+    direction: fromVector(toVector(plus(direction, EARLIER_WEIGHT, fromVector(earlier.encoding.vector)))),
+  };
 }
 
 function locate(segments: MemorySegment[], row: number): [MemorySegment, number] | undefined {
@@ -60,8 +74,8 @@ function scoreAll(
   keywords: Float32Array,
   direction?: Float32Array,
 ): Float32Array {
-  if (!direction || !vectorSum) return keywords.map((score) => KEYWORD_WEIGHT * score);
-  const centred = plus(direction, -CENTRE_WEIGHT / (keywords.length + CENTRE_HALF_SIZE), vectorSum);
+  if (!direction || !vectorSum) return keywords.map((score) => (KEYWORD_WEIGHT + STAND_IN_WEIGHT) * score);
+  const centred = plus(direction, -CENTRE_WEIGHT / (keywords.length + HALF_WEIGHT_SIZE), vectorSum);
   const [query, length] = [toVector(centred), Math.sqrt(dot(centred, centred))];
   const scores = new Float32Array(keywords.length);
   let row = 0;
@@ -69,19 +83,18 @@ function scoreAll(
     const cosines = matrix ? scoreVectors(matrix, query) : new Float32Array(serials.length);
     for (let offset = 0; offset < cosines.length; offset++, row++) {
       const keyword = keywords[row] as number;
-      // Until a memory is embedded, its words stand in for its meaning.
-      scores[row] = KEYWORD_WEIGHT * keyword + (length * (cosines[offset] as number) || KEYWORD_WEIGHT * keyword);
+      scores[row] = KEYWORD_WEIGHT * keyword + (length * (cosines[offset] as number) || STAND_IN_WEIGHT * keyword);
     }
   }
   return scores;
 }
 
 /** The best rows, and among equals the newest. */
-function shortlist({ segments, allowed, limit, message }: MemoryQuery, scores: Float32Array): Candidate[] {
+function shortlist({ segments, allowed, limit, message }: MemoryQuery, scores: Float32Array): Row[] {
   const size = Math.max(SHORTLIST, limit);
   const mayReturn = allowed && new Set(allowed);
-  const width = message.vector?.length ?? 0;
-  const best: Candidate[] = [];
+  const width = message.encoding?.vector.length ?? 0;
+  const best: Row[] = [];
   let lowest = Number.NEGATIVE_INFINITY;
   let row = scores.length - 1;
   for (const { serials, matrix } of segments.toReversed()) {
@@ -99,7 +112,7 @@ function shortlist({ segments, allowed, limit, message }: MemoryQuery, scores: F
 }
 
 /** Notes saved together lean on each other ("She is in my class"), so words of the query just before one count. */
-function creditNeighbours(segments: MemorySegment[], candidates: Candidate[], match: KeywordMatch): void {
+function creditNeighbours(segments: MemorySegment[], candidates: Row[], match: KeywordMatch): void {
   const { reach, fading, laterShare, withinMs } = NEIGHBOURS;
   const savedAt = (row: number): number => {
     const [segment, offset] = locate(segments, row) ?? [];
@@ -118,40 +131,52 @@ function creditNeighbours(segments: MemorySegment[], candidates: Candidate[], ma
   }
 }
 
-/** The least evidence that makes a memory relevant. The best match that chance gives grows with the scope. */
-function floors(count: number, terms: Terms, isPersonal: boolean): { meaning: number; words: number } {
-  const chance = Math.log(Math.min(Math.max(count, 20), 1000) / 20);
-  // A word or two, such as a greeting, is a little like everything.
-  const brevity = [...terms.keys()].filter(isTelling).length <= 2 ? 0.09 : 0;
-  return { meaning: 0.25 + 0.035 * chance + brevity - (isPersonal ? 0.09 : 0), words: 0.15 + 0.04 * chance };
-}
-
-/** The memories that are relevant to a message, best first. */
-export function rankMemories(query: MemoryQuery): MemoryHit[] {
+/** The memories that are relevant to a message, roughly in order. */
+export function findMemories(query: MemoryQuery): Candidate[] {
   const { segments, message, earlier } = query;
   const indexes = segments.map((segment) => segment.keywords);
   const whole = interpret(message, earlier);
   const match = new KeywordMatch(indexes, whole.terms);
   const scores = scoreAll(query, match.scores(), whole.direction);
-  const candidates = shortlist(query, scores);
-  creditNeighbours(segments, candidates, match);
-  candidates.sort((a, b) => b.score - a.score);
+  const rows = shortlist(query, scores);
+  creditNeighbours(segments, rows, match);
+  rows.sort((a, b) => b.score - a.score);
 
   const { terms, direction } = query.refersBack || !earlier ? whole : interpret(message);
   const coverage = (terms === whole.terms ? match : new KeywordMatch(indexes, terms)).coverage();
-  const floor = floors(query.allowed?.length ?? scores.length, terms, query.isPersonal);
-  const hits: MemoryHit[] = [];
-  let best: number | undefined;
-  for (const { row, serial, score, vector } of candidates) {
-    const words = Math.min(1, coverage[row] as number);
-    const meaning = direction && vector && dot(direction, fromVector(vector));
-    const [evidence, least] = meaning === undefined ? [words, floor.words] : [meaning + words ** 3 / 2, floor.meaning];
-    if (evidence < least) continue;
-    best ??= score;
-    if (hits.length === query.limit || score < best - MAX_GAP) break;
-    // Shown scores keep the order of the ranking.
-    const shown = Math.min(evidence, hits.at(-1)?.score ?? 1);
-    hits.push({ serial, score: Number(shown.toFixed(3)), weak: evidence < least + WEAK_MARGIN });
+  const matches = rows.map(({ row, serial, score, vector }) => ({
+    serial,
+    rank: score,
+    coverage: coverage[row] as number,
+    cosine: direction && vector && dot(direction, fromVector(vector)),
+  }));
+  const memoryCount = query.allowed?.length ?? scores.length;
+  const relevant = keepRelevant(matches, { message: message.text, terms, memoryCount });
+  return relevant.slice(0, Math.max(RERANKED, query.limit));
+}
+
+/** Orders candidates by how well each token of the message is met too, and drops the filler. */
+export function rerankMemories({ candidates, message, memoryCount }: RerankInput): MemoryHit[] {
+  const signed = candidates.filter(({ tokenSigns }) => tokenSigns !== undefined);
+  if (message && signed.length > 1) {
+    // A small scope's memories differ by subject, which the whole text's vector shows better than single tokens.
+    const weight = (TOKEN_WEIGHT * memoryCount) / (memoryCount + HALF_WEIGHT_SIZE);
+    const matches = matchTokens(
+      message,
+      signed.map(({ tokenSigns }) => tokenSigns as Uint8Array),
+    );
+    const gains = signed.map(({ cosine = 0 }, position) => (matches[position] as number) - cosine);
+    const mean = gains.reduce((sum, gain) => sum + gain) / gains.length;
+    for (const [position, candidate] of signed.entries())
+      candidate.rank += weight * ((gains[position] as number) - mean);
   }
-  return hits;
+  const ordered = candidates.sort((a, b) => b.rank - a.rank);
+  let shown = 1;
+  return ordered
+    .filter(({ rank }) => rank >= (ordered[0]?.rank ?? 0) - MAX_GAP)
+    .map(({ serial, score, weak }) => {
+      // Shown scores keep the order of the ranking.
+      shown = Math.min(shown, score);
+      return { serial, score: Number(shown.toFixed(3)), weak };
+    });
 }

@@ -1,3 +1,3 @@
-export { indexMemories, rankMemories } from "./memory-ranking.js";
+export { findMemories, indexMemories, rerankMemories } from "./memory-ranking.js";
 export { buildToolIndex } from "./tool-index.js";
 export { scoreTools } from "./tool-scores.js";

@@ -16,6 +16,7 @@ SEAMS: tuple[Seam, ...] = (
     hermes.SCAN,
     hermes.DELIMITER,
     *hermes.STORE_METHODS,
+    *replay.SEAMS,
 )
 
 

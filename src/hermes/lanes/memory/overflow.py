@@ -46,7 +46,7 @@ class View:
         self.saved_outside_file = False
 
     def usage(self) -> str:
-        return f"{len(hermes.DELIMITER.get().join(self._in_file)):,}/{self._hermes._char_limit(self._target):,}"
+        return f"{self._char_count(self._target):,}/{self._hermes._char_limit(self._target):,}"
 
     def finish(self) -> None:
         """Hands the counts of failures back to the agent's own store."""
@@ -64,6 +64,10 @@ class View:
     def _char_limit(self, target: str) -> int:
         # The drift check comes before loading, and needs the real limit.
         return sys.maxsize if self.is_loaded and self._overflow.save else int(self._hermes._char_limit(target))
+
+    def _char_count(self, target: str) -> int:
+        in_file = self._in_file if self._target else self._entries_for(target)
+        return len(hermes.DELIMITER.get().join(in_file))
 
     def _entries_for(self, target: str) -> list[str]:
         # Before anything is loaded, the agent's own list would show the owner's entries.
@@ -103,11 +107,12 @@ class View:
         return [entry for entry in entries if entry in chosen]
 
     def _success_response(self, target: str, *args: Any, **options: Any) -> Any:
-        # Its figures are about the file.
         self.is_loaded = False
-        if self._overflow.is_owner:
-            self._hermes._set_entries(target, self._in_file)
-        return self._hermes._success_response(target, *args, **options)
+        response = self._hermes._success_response(target, *args, **options)
+        if self._entries_for(target) != self._in_file:
+            # The view holds only some of the store's entries.
+            response.pop("entry_count", None)
+        return response
 
 
 @functools.cache

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ... import caller, switches
+from ... import attachment, caller, switches
 from ...errors import SidecarError
 from ...seams import memory as hermes
 from ..replay import Cut, Turn
@@ -55,11 +55,12 @@ def edit(turn: Turn, prompt: str, cuts: list[Cut] | None) -> list[Cut] | None:
     except SidecarError:
         ready = None
     is_owner = ready["isOwner"] if ready else caller.is_surely_owner(who)
+    may_hide = cuts is None and ready and not attachment.faults.get("guidance")
     edited = list(cuts or ())
     for block in find_blocks(prompt):
         if any(cut.start == block.header_start for cut in edited):
             continue
-        if cuts is None and ready and block.end - block.start > ready["largeFileChars"]:
+        if may_hide and block.end - block.start > ready["largeFileChars"]:
             note = f"{block.file.name} is not shown. Its entries come with the messages that they bear on."
             edited.append(Cut(block.header_start, block.end, note))
         else:

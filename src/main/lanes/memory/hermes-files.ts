@@ -8,7 +8,7 @@ import type { Memory } from "../../../common/memory.js";
 import type { Config } from "../../config.js";
 import { replaceFile } from "../../runtime/replace-file.js";
 import { parseConfig, readConfigText } from "../../settings/config-file.js";
-import { toPassages } from "./passages.js";
+import { toPassages, withoutPassages } from "./passages.js";
 import { toMemory } from "./record.js";
 
 /** Each file, with the key of Hermes's `memory:` section that turns it off. */
@@ -93,7 +93,7 @@ export class HermesFiles {
       const entries = parseEntries(file.text);
       const kept = entries.map((entry) => {
         const gone = memoriesOf(file, entry).filter((memory) => keys.has(memory.key));
-        return gone.reduce((rest, { text }) => rest.replace(text, ""), entry).trim();
+        return gone.length > 0 ? withoutPassages(entry, new Set(gone.map(({ text }) => text))) : entry;
       });
       if (kept.every((entry, position) => entry === entries[position])) continue;
       // What is left of an entry of the owner's is still theirs.

@@ -16,6 +16,7 @@ const IMPORT_BATCH = 2000;
 /** The most that Hermes's memory tool is shown: of the newest entries, and of those that hold each text it seeks. */
 const TOOL_ENTRIES = 20;
 const PREPARED_SCOPES = 16;
+const MODEL_WAIT_MS = 5000;
 
 const scopes = v.optional(v.pipe(v.array(name), v.maxLength(1000)));
 const filterFields = { since: v.optional(time), until: v.optional(time), metadata: v.optional(metadata) };
@@ -68,29 +69,34 @@ export class MemoryLane implements Lane {
   }
 
   /** The relevant memories of several scopes, or by default of all. */
-  async search(args: Api.SearchMemoriesArgs): Promise<Api.ScoredMemory[]> {
+  async search(args: Api.SearchMemoriesArgs, modelWaitMs = MODEL_WAIT_MS): Promise<Api.ScoredMemory[]> {
     const { config } = this.context;
     config.requireOn("memory");
     const { scopes, since, until, metadata, limit, ...question } = validate(searchSchema, args);
     await this.#ledger.followFiles();
     return this.#rank({
       ...question,
+      modelWaitMs,
       scopes: scopes ?? (await this.scopes()).map(({ scope }) => scope),
       limit: limit ?? config.settings.memory.max_entries,
       filter: (since ?? until ?? metadata) === undefined ? undefined : { since, until, metadata },
     });
   }
 
-  /** What a turn adds: the relevant memories, less those that the conversation holds. */
+  /** What a turn adds: the relevant memories, less those that its system prompt holds. */
   async forTurn(args: Api.TurnRecallArgs): Promise<Api.ScoredMemory[]> {
-    const { caller, held = [], exclude = [], systemPrompt = "", ...question } = args;
-    const { max_entries } = this.context.config.settings.memory;
+    const { caller, exclude = [], systemPrompt = "", ...question } = args;
+    const { settings } = this.context.config;
+    const { max_entries } = settings.memory;
     const limit = Math.min(MAX_RESULTS, max_entries + exclude.length);
-    const found = await this.search({ ...question, scopes: this.scopesOf(caller).read, limit });
+    const found = await this.search(
+      { ...question, scopes: this.scopesOf(caller).read, limit },
+      settings.guidance.deadline_ms / 2,
+    );
     return found
       .filter(({ key }) => !exclude.includes(key))
       .slice(0, max_entries)
-      .filter(({ key, text, source }) => !held.includes(key) && !(source !== "store" && systemPrompt.includes(text)));
+      .filter(({ text, source }) => source === "store" || !systemPrompt.includes(text));
   }
 
   /** The memories that still exist among `keys`. */

@@ -18,12 +18,22 @@ function cut(text: string, level: number): string[] {
   return joined;
 }
 
+/** Pieces that join up to the entry. Hermes takes no `§` with spaces around it for a delimiter, but its writer did. */
+function toPieces(entry: string): string[] {
+  return entry.split(/(^[^\S\n]*§[^\S\n]*$\n?)/m).flatMap((part) => cut(part, 0));
+}
+
 /** A file written by hand may be one long entry. Its parts are recalled one by one. */
 export function toPassages(entry: string): string[] {
-  // Hermes does not take a `§` with spaces around it for a delimiter, but its writer did.
-  return entry
-    .split(/^[^\S\n]*§[^\S\n]*$/m)
-    .flatMap((part) => cut(part.trim(), 0))
-    .map((passage) => passage.trim())
-    .filter(Boolean);
+  return toPieces(entry)
+    .map((piece) => piece.trim())
+    .filter((passage) => passage !== "" && passage !== "§");
+}
+
+export function withoutPassages(entry: string, gone: ReadonlySet<string>): string {
+  const rest = toPieces(entry)
+    .filter((piece) => !gone.has(piece.trim()))
+    .join("")
+    .trim();
+  return toPassages(rest).length > 0 ? rest : "";
 }

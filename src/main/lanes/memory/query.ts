@@ -1,5 +1,5 @@
 import type { EarlierExchange } from "../../../common/memory.js";
-import type { MemoryQuery, QueryText } from "../../../common/memory-index.js";
+import type { QueryText, Question } from "../../../common/memory-index.js";
 import { fromVector } from "../../../common/rank.js";
 import { dot } from "../../../common/vector-math.js";
 import type { Model } from "../../runtime/embedder.js";
@@ -16,7 +16,6 @@ const REFERS_BACK = new RegExp(
     String.raw`|\b(it|its|that|those|there|he|him|his|she|her|they|them|their|same|more|another|again|else|which one)\b`,
   "i",
 );
-const PERSONAL = /\b(i|my|we|our|recommend\w*|suggest\w*|advi[cs]e)\b/i;
 const SAME_IN_TWO_SCRIPTS = ["The cat is asleep", "Кошка спит"] as const;
 
 /** A long message is mostly something pasted, with the request before or after it. */
@@ -39,14 +38,12 @@ async function encode(whole: string, model: Model | undefined): Promise<QueryTex
   const text = ends(whole, MAX_KEYWORD_CHARS);
   const read = ends(whole, MAX_ENCODED_CHARS);
   try {
-    return { text, vector: model && (await canRead(model, read)) ? await model.embedQuery(read) : undefined };
+    return { text, encoding: model && (await canRead(model, read)) ? await model.encodeQuery(read) : undefined };
   } catch {
     // The model was lost or is busy, and words alone still rank.
     return { text };
   }
 }
-
-export type Question = Pick<MemoryQuery, "message" | "earlier" | "refersBack" | "isPersonal">;
 
 /** Only a short message leans on the exchange before it, so a change of subject starts clean. */
 export async function toQuestion(prompt: string, before: EarlierExchange, model: Model | undefined): Promise<Question> {
@@ -54,5 +51,5 @@ export async function toQuestion(prompt: string, before: EarlierExchange, model:
   const exchange = [before.previousPrompt, before.previousReply].map((text = "") => ends(text, MAX_EARLIER_CHARS));
   const earlierText = refersBack || prompt.length <= MAX_FRAGMENT_CHARS ? exchange.join("\n").trim() : "";
   const [message, earlier] = await Promise.all([encode(prompt, model), earlierText && encode(earlierText, model)]);
-  return { message, earlier: earlier || undefined, refersBack, isPersonal: PERSONAL.test(message.text) };
+  return { message, earlier: earlier || undefined, refersBack };
 }

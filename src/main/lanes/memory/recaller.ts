@@ -1,15 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { EarlierExchange } from "../../../common/memory.js";
 import type { MemoryHit } from "../../../common/memory-index.js";
+import type { Encoding } from "../../../common/rank.js";
 import { plus } from "../../../common/vector-math.js";
+import { within } from "../../../common/within.js";
 import type { Model } from "../../runtime/embedder.js";
 import { type Selection, selectSerials } from "../../store/memories.js";
-import { saveVector, unembeddedAmong } from "../../store/memory-feed.js";
+import { saveEncoding, tokenSignsOf, unembeddedAmong } from "../../store/memory-feed.js";
 import type { LaneContext } from "../context.js";
 import { toQuestion } from "./query.js";
 import { ScopeIndex } from "./scope-index.js";
 
 const MAX_INDEXED_SCOPES = 256;
+const SCORING = { priority: "scoring" } as const;
 const EMBEDDING_BATCH = 16;
 /** How long a recall waits for memories that were saved just before it. */
 const FRESH_WAIT_MS = 250;
@@ -19,6 +22,8 @@ export interface Search extends EarlierExchange {
   prompt: string;
   limit: number;
   filter?: Selection;
+  /** How long to wait for the model to load, and again to encode, before ranking by words alone. */
+  modelWaitMs: number;
 }
 
 /** Ranks the memories of the scopes in use, and embeds them in the background. */
@@ -31,25 +36,37 @@ export class Recaller {
 
   constructor(private readonly context: LaneContext) {}
 
-  async search({ scopes, prompt, limit, filter, ...before }: Search): Promise<MemoryHit[]> {
+  async search({ scopes, prompt, limit, filter, modelWaitMs, ...before }: Search): Promise<MemoryHit[]> {
     const { embedder, pool, store } = this.context;
     const indexes = scopes.map((scope) => this.#index(scope));
     await Promise.all(indexes.map((index) => index.update(undefined)));
     // With nothing to recall, the model is never loaded.
     if (indexes.every((index) => index.segments(undefined).length === 0)) return [];
-    const model = embedder.current();
-    const [question] = await Promise.all([toQuestion(prompt, before, model), this.#loadVectors(indexes, model)]);
+    const model = embedder.current() ?? (await within(modelWaitMs, embedder.load()));
+    const [encoded] = await Promise.all([
+      within(modelWaitMs, toQuestion(prompt, before, model)),
+      this.#loadVectors(indexes, model),
+    ]);
+    const question = encoded ?? (await toQuestion(prompt, before, undefined));
     const allowed = filter && Float64Array.from(await store.read((sql) => selectSerials(sql, { ...filter, scopes })));
     const parts = indexes.flatMap((index) => index.segments(model?.id));
     const sums = parts.flatMap(({ sum }) => (sum ? [sum] : []));
     const vectorSum = sums.length > 0 ? sums.reduce((total, sum) => plus(total, 1, sum)) : undefined;
     const segments = parts.map(({ segment }) => segment);
-    return pool.run(
+    const candidates = await pool.run(
       "rank",
-      "rankMemories",
+      "findMemories",
       { ...question, segments, vectorSum, allowed, limit },
-      { priority: "scoring" },
+      SCORING,
     );
+    const message = question.message.encoding;
+    if (model && message && candidates.length > 1) {
+      const serials = candidates.map(({ serial }) => serial);
+      const signs = await store.read((sql) => tokenSignsOf(sql, serials, model.id));
+      for (const candidate of candidates) candidate.tokenSigns = signs.get(candidate.serial);
+    }
+    const memoryCount = segments.reduce((sum, { serials }) => sum + serials.length, 0);
+    return pool.run("rank", "rerankMemories", { candidates, message, memoryCount }, SCORING);
   }
 
   /** Starts indexing and embedding these scopes. */
@@ -80,7 +97,7 @@ export class Recaller {
     const missing = indexes.flatMap((index) => index.unembedded(EMBEDDING_BATCH + 1)).length;
     if (missing === 0) return;
     this.#embedLater(indexes);
-    if (missing <= EMBEDDING_BATCH) await Promise.race([this.#embedding, sleep(FRESH_WAIT_MS, null, { ref: false })]);
+    if (missing <= EMBEDDING_BATCH) await within(FRESH_WAIT_MS, this.#embedding);
   }
 
   #embedLater(indexes: ScopeIndex[]): void {
@@ -108,11 +125,10 @@ export class Recaller {
     await index.update(model.id);
     const rows = await store.read((sql) => unembeddedAmong(sql, index.unembedded(EMBEDDING_BATCH), model.id));
     if (rows.length === 0) return false;
-    const vectors = await model.embedDocuments(rows.map((row) => row.text));
+    const encodings = new Map<number, Encoding>();
+    for (const { serial, text } of rows) encodings.set(serial, await model.encodeDocument(text));
     await store.write((sql) => {
-      for (const [position, { serial }] of rows.entries()) {
-        saveVector(sql, { serial, vector: vectors[position] as Uint8Array }, model.id);
-      }
+      for (const [serial, encoding] of encodings) saveEncoding(sql, serial, encoding, model.id);
     });
     return true;
   }

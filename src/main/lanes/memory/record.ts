@@ -54,5 +54,5 @@ function digest(length: number, ...parts: string[]): string {
 /** A memory's default id comes from its text, so saving a text twice keeps it once. */
 export function toMemory(record: MemoryRecord, source: MemorySource = "store"): Memory {
   const { scope, text, id = digest(12, source, scope, text), metadata = {}, savedAt = Date.now() } = record;
-  return { key: digest(24, scope, text), scope, id, text, source, savedAt, metadata };
+  return { key: `memory:${digest(24, scope, text)}`, scope, id, text, source, savedAt, metadata };
 }

@@ -22,6 +22,11 @@ CREATE TABLE memory_vectors (
   model TEXT NOT NULL,
   vector BLOB NOT NULL
 ) STRICT;
+-- Apart from the vectors, which are all read at once, since only a few of these are read for a message.
+CREATE TABLE memory_tokens (
+  position INTEGER PRIMARY KEY REFERENCES memory_vectors ON DELETE CASCADE,
+  signs BLOB NOT NULL
+) STRICT;
 
 -- The epoch tells a scope from one of the same name in a store that has since been replaced.
 CREATE TABLE memory_scopes (

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { OWNER_SCOPE, PROFILE_SCOPE } from "../../../../common/caller.js";
 import { systemCode, TalariaError } from "../../../../common/errors.js";
 import type { MemoryFilter, Metadata } from "../../../../common/memory.js";
+import { within } from "../../../../common/within.js";
 import type { MemoryLane } from "../../../lanes/memory/memory-lane.js";
 import { countOf, describeMemory } from "../../memory-text.js";
 import { addCommand, type OutputOptions, parseCount, print, withEngine } from "../action.js";
@@ -57,13 +58,12 @@ async function add(words: string[], options: Options): Promise<void> {
 }
 
 async function search(words: string[], options: Options): Promise<void> {
-  const { setTimeout: sleep } = await import("node:timers/promises");
   const scopes = options.all ? undefined : (scopesOf(options) ?? [OWNER_SCOPE, PROFILE_SCOPE]);
   const found = await withMemory(async (memory) => {
-    const isReady = await Promise.race([
+    const isReady = await within(
+      EMBEDDING_WAIT_MS,
       memory.settled().then(() => true),
-      sleep(EMBEDDING_WAIT_MS, false, { ref: false }),
-    ]);
+    );
     if (!isReady) console.error("Some memories are not embedded yet, and are matched by their words alone.");
     return memory.search({ ...filterOf(options), scopes, prompt: words.join(" "), limit: options.limit });
   });
