@@ -90,6 +90,9 @@ test("a batch goes to the pool, and gives what lone reads give", async () => {
   for (const [at, request] of requests.entries()) {
     expect(await engine.lanes.read.readPages([request])).toEqual(together[at]);
   }
+  run.mockClear();
+  await engine.lanes.read.readPages(requests.slice(1), { batched: true });
+  expect(run).toHaveBeenCalledOnce();
 });
 
 describe("long lines", () => {

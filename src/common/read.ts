@@ -1,3 +1,5 @@
+import type { CallOptions } from "./call.js";
+
 export interface ReadArgs {
   path: string;
   /** The first line, counted from 1. */
@@ -5,6 +7,11 @@ export interface ReadArgs {
   limit?: number;
   /** Cuts every longer line at this length. */
   maxLineBytes?: number;
+}
+
+export interface ReadOptions extends CallOptions {
+  /** The read is one of a batch whose calls arrive one by one. */
+  batched?: boolean;
 }
 
 export interface ReadResult {

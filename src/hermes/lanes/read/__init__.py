@@ -42,9 +42,9 @@ def _read_text(operations: Any, call: ToolCall, path: str, file: str, offset: in
     offset, limit = seams.PAGINATION.get()(offset, limit)
     # Enough for Hermes to see that a line is too long, and to cut it where it always does.
     line_bytes = (seams.MAX_LINE_LENGTH.get()() + 2) * _MAX_CHARACTER_BYTES
-    request = {"path": file, "offset": offset, "limit": limit, "maxLineBytes": line_bytes, "session": call.session_id}
+    request = {"path": file, "offset": offset, "limit": limit, "maxLineBytes": line_bytes}
     try:
-        reply = sidecar.call("read", request)
+        reply = sidecar.call("read", {**request, "session": call.session_id, "batched": "since" in call.shared})
     except SidecarError as error:
         if error.code == "not_a_file" and not os.path.isdir(file):
             # Hermes would wait on it until its command timed out.

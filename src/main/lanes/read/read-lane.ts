@@ -1,11 +1,11 @@
 import * as v from "valibot";
-import type { CallOptions } from "../../../common/call.js";
 import { type Failure, toFailure } from "../../../common/errors.js";
 import type { LineIndex, PageReply, PageRequest } from "../../../common/files/read-page.js";
 import {
   DEFAULT_PAGE_LINES,
   MAX_PAGE_BYTES,
   type ReadArgs,
+  type ReadOptions,
   type ReadPage,
   type ReadResult,
 } from "../../../common/read.js";
@@ -47,11 +47,11 @@ export class ReadLane implements Lane {
   }
 
   /** Reads the pages in one pool task, unless it is one small page alone. A failure takes the place of its page. */
-  async readPages(calls: ReadArgs[], { signal }: CallOptions = {}): Promise<(ReadPage | Failed)[]> {
+  async readPages(calls: ReadArgs[], options: ReadOptions = {}): Promise<(ReadPage | Failed)[]> {
     this.context.config.requireOn("read");
     const checked = calls.map((args) => this.#toRequest(args));
     const requests = checked.filter((request): request is PageRequest => !("error" in request));
-    const replies = (await this.#run(requests, signal)).values();
+    const replies = (await this.#run(requests, options)).values();
     return checked.map((request) => {
       if ("error" in request) return request;
       const reply = replies.next().value as PageReply | Failed;
@@ -70,14 +70,15 @@ export class ReadLane implements Lane {
     }
   }
 
-  async #run(requests: PageRequest[], signal?: AbortSignal): Promise<(PageReply | Failed)[]> {
+  async #run(requests: PageRequest[], { signal, batched }: ReadOptions): Promise<(PageReply | Failed)[]> {
     this.#running++;
     try {
       // The other tasks of a batch arrive in this same tick.
       await Promise.resolve();
       signal?.throwIfAborted();
-      const lone = this.#running === 1 && requests.length === 1 && this.#quick.page(requests[0] as PageRequest);
-      return lone ? [lone] : await this.#runInPool(requests, signal);
+      const alone = !batched && this.#running === 1 && requests.length === 1;
+      const quick = alone && this.#quick.page(requests[0] as PageRequest);
+      return quick ? [quick] : await this.#runInPool(requests, signal);
     } finally {
       this.#running--;
     }

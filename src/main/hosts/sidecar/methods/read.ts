@@ -1,9 +1,10 @@
-import type { ReadArgs } from "../../../../common/read.js";
+import type { ReadArgs, ReadOptions } from "../../../../common/read.js";
 import type { Methods } from "../method.js";
 
 export const readMethods: Methods = {
-  async read({ session, ...args }: ReadArgs & { session?: string }, { engine, signal }) {
-    const { bytes, ...fields } = await engine.scheduler.read(args, { signal, session });
+  async read({ session, batched, ...args }: ReadArgs & ReadOptions, { engine, signal }) {
+    const options: ReadOptions = { signal, session, batched };
+    const { bytes, ...fields } = await engine.scheduler.read(args, options);
     return { fields, body: bytes };
   },
 
