@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { packageRoot } from "../../src/common/package.js";
 import type { Tool } from "../../src/common/slim.js";
+import { readCases, readTools } from "../../src/main/hosts/cli/tool-files.js";
 import type { LabelledCase } from "../../src/main/lanes/slim/evaluate.js";
 import { startHermes } from "../support/hermes.js";
 
@@ -24,13 +25,6 @@ result = [
     if registry.get_toolset_for_tool(name) not in ("homeassistant", "kanban", "browser-cdp")
     and name not in ("read_terminal", "close_terminal")
 ]`;
-
-function readCases(path: string): LabelledCase[] {
-  return readFileSync(path, "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-}
 
 export async function hermesSet(): Promise<ToolSet> {
   const hermes = await startHermes({ plugin: false, env: { HERMES_INTERACTIVE: "1" } });
@@ -55,7 +49,7 @@ export function publicSets(data: string | undefined): ToolSet[] {
     .filter((name) => existsSync(join(folder, name, "catalog.json")))
     .map((name) => ({
       name,
-      tools: JSON.parse(readFileSync(join(folder, name, "catalog.json"), "utf8")),
+      tools: readTools(join(folder, name, "catalog.json")),
       cases: readCases(join(folder, name, "cases.jsonl")),
     }));
 }

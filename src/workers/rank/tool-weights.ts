@@ -1,4 +1,4 @@
-// Fitted by `npm run bench -- ranking-weights --data DIR`. The signals are in tool-signals.ts.
+// Fitted by `npm run bench -- ranking-weights --data DIR --write`. The signals are in tool-signals.ts.
 export const TOOL_WEIGHTS = {
   keyword: {
     alone: {

@@ -62,7 +62,8 @@ export function scoreVectors(matrix: Uint8Array, query: Vector): Float32Array {
   new Int16Array(buffer).set(new Int8Array(query.buffer, query.byteOffset, width));
   const queryScale = new DataView(query.buffer, query.byteOffset).getFloat32(width, true);
   const scores = new Float32Array(matrix.length / size);
-  const blockRows = Math.floor(BLOCK_BYTES / size);
+  // An even count keeps blocks on 8-byte boundaries. Off them, shared memory is copied a byte at a time.
+  const blockRows = 2 * Math.floor(BLOCK_BYTES / size / 2);
   for (let row = 0; row < scores.length; row += blockRows) {
     const block = matrix.subarray(row * size, (row + blockRows) * size);
     new Uint8Array(buffer, ROWS_AT).set(block);

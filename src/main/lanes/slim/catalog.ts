@@ -84,7 +84,9 @@ export class Catalog {
   async #embedWith(model: Model): Promise<{ matrix?: Uint8Array }> {
     const { passages } = await this.indexed();
     if (this.#isClosed) return {};
-    if (this.#vectors?.model !== model) this.#vectors = new CatalogVectors(model, passages, this.context.store);
+    const last = this.#vectors;
+    const isCurrent = last?.matrix ? last.model.id === model.id : last?.model === model;
+    this.#vectors = last && isCurrent ? last : new CatalogVectors(model, passages, this.context.store);
     const vectors = this.#vectors;
     await vectors.cacheRead;
     return vectors;

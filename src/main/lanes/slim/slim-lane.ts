@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { DecideArgs, Decision, ScoredTool, SelectArgs, Selection, Turn } from "../../../common/slim.js";
+import type { DecideArgs, Decision, ScoredTool, SelectArgs, Selection, Tool, Turn } from "../../../common/slim.js";
 import { validate, wholeNumber } from "../../../common/validate.js";
 import type { ToolScores } from "../../../workers/rank/tool-scores.js";
 import { resolveProfile, type SlimSettings } from "../../settings/slim.js";
@@ -7,6 +7,7 @@ import type { Lane, LaneContext } from "../context.js";
 import type { Catalog, CatalogTool } from "./catalog.js";
 import { Catalogs } from "./catalogs.js";
 import { Delivery } from "./delivery/delivery.js";
+import { type Evaluation, evaluate, type LabelledCase } from "./evaluate.js";
 import { addExpectations, likeliest, type Standing, standingsOf, turnChances, worthAdding } from "./policy.js";
 import { clipPrompt, scoreInput } from "./scoring.js";
 
@@ -114,6 +115,11 @@ export class SlimLane implements Lane {
       summary: summaries[at] as string,
       standing: standings[at] as Standing,
     }));
+  }
+
+  /** Plays labelled conversations. */
+  evaluate(tools: Tool[], cases: LabelledCase[], entry?: string): Promise<Evaluation> {
+    return evaluate((args) => this.select({ ...args, entry }), tools, cases);
   }
 
   async settled(): Promise<void> {
