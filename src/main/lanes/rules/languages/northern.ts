@@ -15,7 +15,7 @@ const german: Vocabulary = {
     "frage?|führe?|lösche?|ändere|mache?|füge?|zeige?|gib|sage?|nenne?|prüfe?|überprüfe|erfinde|erkläre?|pushe?|committe|teste|nimm|duzt|installiere|erstelle",
   replies: "(deine |ihre )?antworten|du bist (viel )?zu",
   habits:
-    "nenne? mich [^ ]+|duze? mich|sieze? mich|hör auf ~ zu (entschuldigen|wiederholen|fragen|sagen|erfinden)|entschuldige dich nicht|wiederhole? dich nicht",
+    "bitte (immer|stets|nie|niemals) ~ [^ ]+en$|nenne? mich [^ ]+|duze? mich|sieze? mich|hör auf ~ zu (entschuldigen|wiederholen|fragen|sagen|erfinden)|entschuldige dich nicht|wiederhole? dich nicht",
   topics: {
     length: "kurz(e|er|ere)?|knapp(e|er)?|lang(e|er|ere)?|ausführlich*|prägnant*|detaillier*",
     emoji: "emojis?|smileys?",
