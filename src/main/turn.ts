@@ -3,6 +3,7 @@ import { toFailure } from "../common/errors.js";
 import { type Exchange, type Rule, ruleKey, type TaskLabel } from "../common/guidance.js";
 import type { ScoredMemory } from "../common/memory.js";
 import { ownWords } from "../common/own-words.js";
+import { within } from "../common/within.js";
 import type { Engine } from "./engine.js";
 import { forgetItems } from "./store/replay-journal.js";
 import { composeBlock, type Item, type Section } from "./turn-block.js";
@@ -51,18 +52,10 @@ class Deadline {
 
   /** `share` is how much of the time left it may take. */
   async run<Result>(part: string, work: Promise<Result[]>, share = 1): Promise<Result[]> {
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<never>((_, reject) => {
-      timer = setTimeout(reject, Math.max(1, (this.#endsAt - performance.now()) * share));
-    });
-    try {
-      return await Promise.race([work, late]);
-    } catch (error) {
-      if (toFailure(error).code !== "lane_off") this.skipped.push(part);
-      return [];
-    } finally {
-      clearTimeout(timer);
-    }
+    const ms = Math.max(1, (this.#endsAt - performance.now()) * share);
+    const found = await within(ms, work).catch((error) => (toFailure(error).code === "lane_off" ? [] : undefined));
+    if (!found) this.skipped.push(part);
+    return found ?? [];
   }
 }
 

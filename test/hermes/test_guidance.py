@@ -69,12 +69,15 @@ def test_a_rule_reaches_only_the_one_who_gave_it(shared):
     assert "no emoji" not in Chat(shared, "bo").command("trace")
 
 
-def test_in_a_shared_thread_a_rule_does_not_reach_the_next_speaker(shared):
+def test_in_a_shared_thread_rules_and_memories_do_not_reach_the_next_speaker(shared):
     thread = Chat(shared, "cy", chat="team")
     thread.say("[Cy] answer in Spanish")
-    assert "- answer in Spanish" in thread.say("[Cy] hello")
+    shared[0].home.talaria("memory", "add", "--scope", "telegram:cy:team", "The locker code is 9032").check_returncode()
+    request = thread.say("[Cy] What is the locker code?")
+    assert "- answer in Spanish" in request and "9032" in request
     shared[0].run("del agents[session]", session=thread.session)
-    assert "- answer in Spanish" not in Chat(shared, "di", chat="team", session=thread.session).say("[Di] hello")
+    request = Chat(shared, "di", chat="team", session=thread.session).say("[Di] hello")
+    assert "- answer in Spanish" not in request and "9032" not in request
 
 
 def test_a_replaced_or_forgotten_rule_leaves_requests_and_traces(shared):
