@@ -1,4 +1,5 @@
 from . import Seam
+from .shell import IS_INTERRUPTED
 
 _OPERATIONS = "tools.file_operations"
 _MODULES = (_OPERATIONS, "tools.file_operations_common")
@@ -14,7 +15,6 @@ SEARCH_RESULT = Seam(_MODULES, "SearchResult")
 SEARCH_MATCH = Seam(_MODULES, "SearchMatch")
 PAGINATION = Seam(_MODULES, "normalize_search_pagination", ("offset", "limit"))
 SPANS_LINES = Seam((_OPERATIONS, "tools.file_operations_search"), "_pattern_has_regex_newline", ("pattern",))
-IS_INTERRUPTED = Seam("tools.interrupt", "is_interrupted", ())
 ALWAYS = (SEARCH, EXPAND_PATH, SEARCH_RESULT, SEARCH_MATCH, PAGINATION, SPANS_LINES, IS_INTERRUPTED)
 
 # Newer releases have these, which ShellFileOperations inherits from SearchMixin.

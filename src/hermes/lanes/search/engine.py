@@ -2,7 +2,7 @@ import time
 from typing import Any
 
 from ... import sidecar
-from ...seams import search as seams
+from ...seams.shell import IS_INTERRUPTED
 from ...tool_call import ToolCall
 from .. import local_files
 from . import changes
@@ -17,4 +17,4 @@ def search(call: ToolCall, args: dict[str, Any]) -> dict[str, Any]:
         "ageMs": (time.perf_counter() - since) * 1000,
         "reportsChanges": changes.are_reported_for(call),
     }
-    return dict(sidecar.call("search", request, timeout_s=None, should_stop=seams.IS_INTERRUPTED.get()).fields)
+    return dict(sidecar.call("search", request, timeout_s=None, should_stop=IS_INTERRUPTED.get()).fields)
