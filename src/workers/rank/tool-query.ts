@@ -47,19 +47,22 @@ const intents = INTENTS.map(({ means, cues, pattern }) => ({
   pattern,
 }));
 
-function hintsOf(text: string, phrase: string): boolean[] {
-  return intents.map(({ phrases, pattern }) => pattern?.test(text) || phrases.some((cue) => phrase.includes(cue)));
+/** The words of each kind of request that the text hints at, and of each group of aliases that it uses. */
+function hintsOf(text: string, phrase: string, aliases: string[][]): Terms[] {
+  const has = (cue: string): boolean => cue.trim() !== "" && phrase.includes(cue);
+  return [
+    ...intents.filter(({ phrases, pattern }) => pattern?.test(text) || phrases.some(has)).map(({ terms }) => terms),
+    ...aliases.filter((group) => group.map(phraseOf).some(has)).map((group) => countTerms(group.join(" "))),
+  ];
 }
 
 function weighted(text: string): Terms {
   return new Map(tokenize(text).map((term) => [term, weakWords.has(term) || NUMBER.test(term) ? WEAK_WEIGHT : 1]));
 }
 
-/** Each term counts once, with its aliases, and with the likely spelling of one that no tool has. */
-function termsOf(text: string, phrase: string, index: ToolIndex, aliases: string[][]): Terms {
-  const isUsed = (word: string): boolean => phraseOf(word).trim() !== "" && phrase.includes(phraseOf(word));
-  const expanded = [text, ...aliases.filter((group) => group.some(isUsed)).flat()].join(" ");
-  const terms = weighted(expanded);
+/** Each term counts once, with the likely spelling of one that no tool has. */
+function termsOf(text: string, index: ToolIndex): Terms {
+  const terms = weighted(text);
   const unknown = [...terms.keys()].filter((term) => documentFrequency([index.text], term) === 0);
   for (const term of unknown.slice(0, MAX_CORRECTIONS)) {
     const meant = nearMiss(index.vocabulary, term);
@@ -69,7 +72,7 @@ function termsOf(text: string, phrase: string, index: ToolIndex, aliases: string
 }
 
 export function buildQuery(index: ToolIndex, { prompt, reply, aliases }: TurnText): ToolQuery {
-  const [promptPhrase, replyPhrase] = [phraseOf(prompt), phraseOf(reply)];
+  const promptPhrase = phraseOf(prompt);
   const courtesies = pleasantries.filter(({ phrase }) => promptPhrase.includes(phrase));
   const courteous = new Set(courtesies.flatMap(({ terms }) => terms));
   const words = tokenize(prompt).filter((term) => !assent.has(term) && !courteous.has(term) && !NUMBER.test(term));
@@ -78,16 +81,19 @@ export function buildQuery(index: ToolIndex, { prompt, reply, aliases }: TurnTex
   const isCourtesy = ownWords === 0 && (courtesies.length > 0 || soundsLikeTalk) && !SAYS_YES.test(prompt);
   const replyWeight = reply ? Math.min(1, VAGUE_WORDS / ownWords) : 0;
 
-  const terms = termsOf(prompt, promptPhrase, index, aliases);
-  for (const [term, weight] of termsOf(reply, replyPhrase, index, aliases)) {
+  const terms = termsOf(prompt, index);
+  for (const [term, weight] of termsOf(reply, index)) {
     terms.set(term, Math.max(terms.get(term) ?? 0, weight * replyWeight));
   }
-  const [promptHints, replyHints] = [hintsOf(prompt, promptPhrase), hintsOf(reply, replyPhrase)];
   return {
     terms,
-    intents: intents
-      .map((intent, at) => ({ terms: intent.terms, strength: promptHints[at] ? 1 : replyHints[at] ? replyWeight : 0 }))
-      .filter(({ strength }) => strength > 0),
+    intents: [
+      ...hintsOf(prompt, promptPhrase, aliases).map((hint) => ({ terms: hint, strength: 1 })),
+      ...(reply ? hintsOf(reply, phraseOf(reply), aliases) : []).map((hint) => ({
+        terms: hint,
+        strength: replyWeight,
+      })),
+    ],
     clauses: prompt.split(CLAUSE_END, MAX_CLAUSES).map(weighted),
     replyWeight,
     acceptsOffer: reply !== "" && (ownWords === 0 || SAYS_YES.test(prompt)),

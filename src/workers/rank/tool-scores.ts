@@ -2,14 +2,19 @@ import type { ToolIndex } from "./tool-index.js";
 import { buildQuery, type ToolQuery, type TurnText } from "./tool-query.js";
 import {
   companySignals,
+  followLinks,
   hasMatch,
   keywordSignals,
   needSignals,
+  perTool,
   type Signals,
   type TurnVectors,
   vectorSignals,
 } from "./tool-signals.js";
 import { TOOL_WEIGHTS } from "./tool-weights.js";
+
+/** A tool that a likely one names, as in "call X first", is at least this share as likely. */
+const MENTION_SHARE = 0.1;
 
 export type Weights = Record<string, number>;
 
@@ -55,8 +60,12 @@ export function scoreTools(input: ScoreInput): ToolScores {
   if (!own) return { need: 0, chances: new Float32Array(count) };
   const weights = TOOL_WEIGHTS[input.vectors ? "hybrid" : "keyword"];
   const alone = chancesOf(own, weights.alone, count);
+  const chances = chancesOf(companySignals(input.index, alone, input.called), weights.together, count);
+  const mentioned = followLinks(input.index.mentions, chances);
   return {
     need: query.acceptsOffer ? 1 : (chancesOf(needSignals(own, alone, input, query), weights.need, 1)[0] as number),
-    chances: chancesOf(companySignals(input.index, alone, input.called), weights.together, count),
+    chances: perTool(count, (tool) =>
+      Math.max(chances[tool] as number, MENTION_SHARE * (mentioned[tool] as number) ** 2),
+    ),
   };
 }

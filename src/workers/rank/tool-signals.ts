@@ -92,7 +92,7 @@ export function vectorSignals({ matrix, prompt, reply }: TurnVectors, replyWeigh
 }
 
 /** For each tool, the root of the chance of the likeliest tool that leads to it. */
-function followLinks(pairs: Uint32Array, chances: Float32Array): Float32Array {
+export function followLinks(pairs: Uint32Array, chances: Float32Array): Float32Array {
   const reached = new Float32Array(chances.length);
   for (let pair = 0; pair < pairs.length; pair += 2) {
     const target = pairs[pair + 1] as number;

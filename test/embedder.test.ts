@@ -1,0 +1,110 @@
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer, type RequestListener } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { builtFile } from "../src/common/package.js";
+import { fetchModel } from "../src/main/runtime/model-download.js";
+import { checkModel } from "../src/main/runtime/model-files.js";
+import { StatefulWorker } from "../src/main/runtime/stateful-worker.js";
+import { modelFolder } from "./support/embedding-model.js";
+import { scratch, testEngine } from "./support/scratch.js";
+import { TOOLS } from "./support/tool-catalog.js";
+
+const realModel = await modelFolder();
+
+describe("fetchModel", () => {
+  const sha256 = createHash("sha256").update("weights").digest("hex");
+  const model = { repository: "a/b", revision: "r", files: [{ path: "model.onnx", bytes: 7, sha256 }] };
+  async function hub(answer: RequestListener) {
+    const server = createServer(answer).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    onTestFinished(() => void server.close());
+    return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  }
+
+  it("replaces a damaged file, reports progress, and then fetches nothing", async () => {
+    const [asked, progress]: [unknown[], number[][]] = [[], []];
+    const endpoint = await hub((request, response) => asked.push(request.url) && response.end("weights"));
+    const options = { model, endpoint, folder: scratch({ "model.onnx": "damaged" }) };
+    await fetchModel({ ...options, onProgress: (...bytes) => progress.push(bytes) });
+    expect(await fetchModel(options)).toMatchObject({ downloadedBytes: 0 });
+    expect(readFileSync(join(options.folder, "model.onnx"), "utf8")).toBe("weights");
+    expect([asked, progress.at(-1)]).toEqual([["/a/b/resolve/r/model.onnx"], [7, 7]]);
+  });
+
+  it.each<[string, RequestListener]>([
+    ["pinned hash", (_, response) => response.end("changed")],
+    ["larger", (_, response) => response.end("weights and more")],
+    ["404", (_, response) => response.writeHead(404).end()],
+    ["Could not download", (_, response) => response.write("wei", () => response.destroy())],
+  ])("keeps nothing when it fails with %s", async (message, answer) => {
+    const folder = scratch();
+    await expect(fetchModel({ model, endpoint: await hub(answer), folder })).rejects.toThrow(message);
+    expect(readdirSync(folder)).toEqual([]);
+  });
+});
+
+describe("StatefulWorker", () => {
+  function start(idleMs = 60_000) {
+    const source = `
+      const { expose } = require(${JSON.stringify(builtFile("../node_modules/comlink"))});
+      import(${JSON.stringify(builtFile("common/comlink-endpoint.js"))}).then(({ comlinkEndpoint }) =>
+        expose({ exit: () => process.exit(3), spin() { for (;;); } }, comlinkEndpoint(require("node:worker_threads").parentPort)));`;
+    const worker = new StatefulWorker<Record<"exit" | "spin", () => void>>(
+      join(scratch({ "w.cjs": source }), "w.cjs"),
+      idleMs,
+    );
+    onTestFinished(() => worker.close());
+    return worker;
+  }
+
+  it("rejects when the worker exits", async () => {
+    await expect(start().call((remote) => remote.exit(), 60_000)).rejects.toMatchObject({ code: "lost" });
+  });
+
+  it("ends a worker that is stuck", async () => {
+    const worker = start();
+    await expect(worker.call((remote) => remote.spin(), 300)).rejects.toMatchObject({ code: "deadline" });
+    expect(worker.isAlive).toBe(false);
+  });
+
+  it("ends a worker that is idle", async () => {
+    const worker = start(20);
+    await expect.poll(() => worker.isAlive).toBe(false);
+  });
+});
+
+it("finds a download damaged by its hash", async () => {
+  const folder = scratch({ file: "{}" });
+  const file = join(folder, "file");
+  const paths = { weights: file, tokenizer: file, tokenizerConfig: file };
+  expect(await checkModel({ folder, isPinned: true, paths })).toMatchObject({ state: "damaged" });
+});
+
+it.skipIf(!realModel)(
+  "ranks by keyword while the model is missing or corrupt, and takes it up once mended",
+  async () => {
+    const path = scratch();
+    const engine = await testEngine({ model: { path } });
+    const { embedder } = engine.context;
+    const decide = () => engine.lanes.slim.decide({ tools: TOOLS, prompt: "What's the weather in Oslo?" });
+    const byKeyword = { ranking: "keyword", listed: expect.arrayContaining(["forecast"]) };
+    expect([(await embedder.status()).state, await decide()]).toMatchObject(["missing", byKeyword]);
+
+    cpSync(realModel as string, path, { recursive: true });
+    writeFileSync(join(path, "onnx/model_quantized.onnx"), "not a model");
+    expect([(await embedder.status()).state, await decide()]).toMatchObject(["damaged", byKeyword]);
+
+    cpSync(realModel as string, path, { recursive: true });
+    const model = await embedder.load();
+    const order: string[] = [];
+    await Promise.all([
+      model?.embedDocuments(["one", "two", "three"]).then(() => order.push("documents")),
+      model?.embedQuery("a query").then(() => order.push("query")),
+    ]);
+    expect(order).toEqual(["query", "documents"]);
+  },
+);
