@@ -21,8 +21,7 @@ export function inspect({ path, maxBytes }: InspectRequest): Inspection {
     const folderExists = statSync(dirname(path), { throwIfNoEntry: false })?.isDirectory() ?? false;
     return { fileSize: null, folderExists, bytes: new Uint8Array() };
   }
-  return withRegularFile(path, (file, { size }) => {
-    const fileSize = Number(size);
+  return withRegularFile(path, (file, { size: fileSize }) => {
     // The spare byte shows a file that is longer than it claims, as one under /proc or a growing one is.
     const bytes = new Uint8Array(Math.min(fileSize + 1, maxBytes));
     const count = readSync(file, bytes);

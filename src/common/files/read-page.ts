@@ -1,5 +1,6 @@
-import type { BigIntStats } from "node:fs";
+import type { Stats } from "node:fs";
 import { TalariaError } from "../errors.js";
+import { settledBefore, sharedArray, stampOf } from "../listing.js";
 import type { ReadArgs, ReadPage } from "../read.js";
 import { PageBuilder } from "./page-builder.js";
 import { byteOrderMark, CHUNK_BYTES, readChunk, withRegularFile } from "./regular-file.js";
@@ -8,8 +9,6 @@ const SAMPLE_BYTES = 1000;
 // As far as git looks for a NUL.
 const BINARY_CHECK_BYTES = 8000;
 const MIN_INDEXED_BYTES = 256 * 1024;
-// A file that changed more lately could change again with the same timestamp. Some file systems count in 2 s steps.
-const SETTLED_AFTER_MS = { fine: 50, coarse: 2050 };
 
 /** Where a large file's lines lie, so that a later page needs no scan. It holds none of the text. */
 export interface LineIndex {
@@ -31,17 +30,8 @@ export interface PageReply {
   index?: LineIndex;
 }
 
-function stampOf({ dev, ino, size, mtimeNs, ctimeNs }: BigIntStats): string {
-  return `${dev}:${ino}:${size}:${mtimeNs}:${ctimeNs}`;
-}
-
-function deservesIndex({ size, mtimeMs, mtimeNs, ctimeMs }: BigIntStats): boolean {
-  const settledAfterMs = SETTLED_AFTER_MS[mtimeNs % 10_000_000n === 0n ? "coarse" : "fine"];
-  return size >= MIN_INDEXED_BYTES && Date.now() - Math.max(Number(mtimeMs), Number(ctimeMs)) > settledAfterMs;
-}
-
 function toShared(numbers: number[]): Float64Array {
-  const shared = new Float64Array(new SharedArrayBuffer(numbers.length * Float64Array.BYTES_PER_ELEMENT));
+  const shared = sharedArray(Float64Array, numbers.length);
   shared.set(numbers);
   return shared;
 }
@@ -54,7 +44,7 @@ function chunkBefore({ newlinesBefore }: LineIndex, offset: number): number {
   );
 }
 
-function readOpenFile(file: number, stats: BigIntStats, request: PageRequest, beforeChunk?: () => void): PageReply {
+function readOpenFile(file: number, stats: Stats, request: PageRequest, beforeChunk?: () => void): PageReply {
   const { path, offset, limit, maxLineBytes } = request;
   const head = readChunk(file, 0);
   const mark = byteOrderMark(head);
@@ -66,8 +56,10 @@ function readOpenFile(file: number, stats: BigIntStats, request: PageRequest, be
     ? new TextDecoder(mark.utf16).decode(head.subarray(0, SAMPLE_BYTES))
     : head.toString("utf8", 0, SAMPLE_BYTES);
 
-  const known = request.index?.stamp === stampOf(stats) ? request.index : undefined;
-  const newlinesBefore: number[] | undefined = !known && !utf16 && deservesIndex(stats) ? [] : undefined;
+  const stamp = stampOf(stats).join();
+  const known = request.index?.stamp === stamp ? request.index : undefined;
+  const deservesIndex = !known && !utf16 && stats.size >= MIN_INDEXED_BYTES && settledBefore(stats, Date.now());
+  const newlinesBefore: number[] | undefined = deservesIndex ? [] : undefined;
   const builder = new PageBuilder(offset, limit, maxLineBytes);
   let number = known ? chunkBefore(known, offset) : 0;
   builder.newlines = known?.newlinesBefore[number] ?? 0;
@@ -88,8 +80,8 @@ function readOpenFile(file: number, stats: BigIntStats, request: PageRequest, be
   const truncated = offset - 1 + lineCount < totalLines;
   return {
     // The size that /proc and /sys report is not that of their text.
-    page: { bytes, lineCount, totalLines, truncated, fileSize: known ? Number(stats.size) : bytesRead, sample },
-    index: newlinesBefore && { stamp: stampOf(stats), totalLines, newlinesBefore: toShared(newlinesBefore) },
+    page: { bytes, lineCount, totalLines, truncated, fileSize: known ? stats.size : bytesRead, sample },
+    index: newlinesBefore && { stamp, totalLines, newlinesBefore: toShared(newlinesBefore) },
   };
 }
 

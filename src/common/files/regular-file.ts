@@ -1,4 +1,4 @@
-import { type BigIntStats, closeSync, constants, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readSync, type Stats, statSync } from "node:fs";
 import { TalariaError } from "../errors.js";
 
 export const CHUNK_BYTES = 64 * 1024;
@@ -6,18 +6,18 @@ export const CHUNK_BYTES = 64 * 1024;
 // A thread reads one file at a time and never yields, so one buffer serves every read.
 const chunk = Buffer.allocUnsafeSlow(CHUNK_BYTES);
 
-function requireRegular(path: string, stats: Pick<BigIntStats, "isFile" | "isDirectory">): void {
+function requireRegular(path: string, stats: Stats): void {
   if (stats.isFile()) return;
   const kind = stats.isDirectory() ? "a folder" : "a pipe, socket or device";
   throw new TalariaError("not_a_file", `${path} is ${kind}, not a regular file`);
 }
 
 /** Runs `use` on an open regular file. Anything else is refused unopened, since opening a FIFO wakes its writer. */
-export function withRegularFile<Result>(path: string, use: (file: number, stats: BigIntStats) => Result): Result {
+export function withRegularFile<Result>(path: string, use: (file: number, stats: Stats) => Result): Result {
   requireRegular(path, statSync(path));
   const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
-    const stats = fstatSync(file, { bigint: true });
+    const stats = fstatSync(file);
     requireRegular(path, stats);
     return use(file, stats);
   } finally {

@@ -1,11 +1,12 @@
-"""What the guards, read and write lanes all need to know of Hermes's file tools."""
+"""What several lanes need to know of Hermes's file tools."""
 
 import subprocess
 from collections.abc import Container
 from typing import Any
 
 from .. import switches, tool_call
-from ..seams import read as seams
+from ..seams.read import FILE_OPERATIONS, RESOLVE_PATH
+from ..seams.shell import FIND_BASH, LOCAL_ENVIRONMENT
 
 
 def lane_on(call: tool_call.ToolCall, lane: str) -> bool:
@@ -19,14 +20,14 @@ def lane_on(call: tool_call.ToolCall, lane: str) -> bool:
 def call_to_serve(operations: Any, tools: Container[str], lane: str) -> tool_call.ToolCall | None:
     """The running call, if it is one of `tools`, its files are on this machine and `lane` is on."""
     call = tool_call.current.get()
-    if call is None or call.tool not in tools or not isinstance(operations.env, seams.LOCAL_ENVIRONMENT.get()):
+    if call is None or call.tool not in tools or not isinstance(operations.env, LOCAL_ENVIRONMENT.get()):
         return None
     return call if lane_on(call, lane) else None
 
 
 def guarded_path(call: tool_call.ToolCall, path: str) -> str:
     """The file that Hermes's guards take `path` to mean in this session."""
-    return str(seams.RESOLVE_PATH.get()(path, call.task_id or "default"))
+    return str(RESOLVE_PATH.get()(path, call.task_id or "default"))
 
 
 def is_utf8(path: str) -> bool:
@@ -42,7 +43,7 @@ class _PlainBash:
 
     def execute(self, command: str, cwd: str, stdin_data: str = "", **_: Any) -> dict[str, Any]:
         done = subprocess.run(
-            [seams.FIND_BASH.get()(), "-c", command],
+            [FIND_BASH.get()(), "-c", command],
             cwd=cwd,
             input=stdin_data.encode(),
             capture_output=True,
@@ -52,4 +53,4 @@ class _PlainBash:
 
 
 def probe_operations(folder: str) -> Any:
-    return seams.FILE_OPERATIONS.get()(_PlainBash(folder))
+    return FILE_OPERATIONS.get()(_PlainBash(folder))

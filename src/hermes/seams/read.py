@@ -1,8 +1,7 @@
 from . import Seam
+from .shell import FIND_BASH, LOCAL_ENVIRONMENT
 
 FILE_OPERATIONS = Seam("tools.file_operations", "ShellFileOperations")
-LOCAL_ENVIRONMENT = Seam("tools.environments.local", "LocalEnvironment")
-FIND_BASH = Seam("tools.environments.local", "_find_bash", ())
 RESOLVE_PATH = Seam(("tools.file_tools", "tools.file_tools_paths"), "_resolve_path_for_task")
 # What any lane needs in order to work on the files of a local backend.
 LOCAL_FILES = (FILE_OPERATIONS, LOCAL_ENVIRONMENT, FIND_BASH, RESOLVE_PATH)

@@ -22,6 +22,8 @@ SEAMS: tuple[Seam, ...] = (*LOCAL_FILES, seams.EXEC, seams.ATOMIC_WRITE, seams.E
 
 # Under Git Bash, paths and modes are not the system's own.
 _NEEDED = os.name == "posix"
+# These name something else in the sidecar than in a command.
+_PER_PROCESS = ("/proc/", "/dev/fd/", "/dev/std")
 
 
 def _call_to_serve(operations: Any) -> ToolCall | None:
@@ -33,13 +35,12 @@ def _files_of(call: ToolCall) -> Files:
     return files
 
 
-def _locate(call: ToolCall, path: str) -> str | None:
+def _locate(operations: Any, path: str) -> str | None:
     # A command would take a leading dash for an option.
     if path.startswith("-") or path.endswith("/"):
         return None
-    full = path if os.path.isabs(path) else os.path.join(local_files.guarded_path(call, "."), path)
-    # These name something else in each process.
-    return full if local_files.is_utf8(full) and not full.startswith(("/proc/", "/dev/fd/", "/dev/std")) else None
+    full = path if os.path.isabs(path) else os.path.join(operations.env.cwd, path)
+    return full if os.path.isabs(full) and local_files.is_utf8(full) and not full.startswith(_PER_PROCESS) else None
 
 
 def _served(call: ToolCall, output: str, status: int) -> Any:
@@ -53,7 +54,7 @@ def _exec(operations: Any, command: str, *args: Any, **options: Any) -> Any:
         if not args and not options:
             # Each of these commands is safe to run again.
             with contextlib.suppress(SidecarError):
-                if answer := helper_commands.answer(command, files, functools.partial(_locate, call)):
+                if answer := helper_commands.answer(command, files, functools.partial(_locate, operations)):
                     return _served(call, *answer)
         files.forget()
     return seams.EXEC.stock(operations, command, *args, **options)
@@ -70,7 +71,7 @@ def _new_file_mode() -> int:
 
 def _atomic_write(operations: Any, path: str, content: str) -> Any:
     call = _call_to_serve(operations)
-    if call is not None and (file := _locate(call, path)) is not None:
+    if call is not None and (file := _locate(operations, path)) is not None:
         try:
             _files_of(call).replace(file, content.encode(), _new_file_mode())
             return _served(call, "", 0)

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { type Failure, toFailure } from "../../../common/errors.js";
 import type { LineIndex, PageReply, PageRequest } from "../../../common/files/read-page.js";
+import { sharedArray } from "../../../common/listing.js";
 import {
   DEFAULT_PAGE_LINES,
   MAX_PAGE_BYTES,
@@ -85,7 +86,7 @@ export class ReadLane implements Lane {
   }
 
   async #runInPool(requests: PageRequest[], signal?: AbortSignal): Promise<(PageReply | Failed)[]> {
-    const cancelled = signal && new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+    const cancelled = signal && sharedArray(Int32Array, 1);
     const cancel = (): unknown => cancelled && Atomics.store(cancelled, 0, 1);
     signal?.addEventListener("abort", cancel);
     try {
