@@ -33,7 +33,9 @@ export async function benchWire(modelFolder: string, notes: Note[], questions: Q
 
   async function memoryTokens(plugin: boolean): Promise<number[]> {
     const memory = { memory_char_limit: FILE_CHARS, nudge_interval: 0 };
-    const hermes = await startHermes({ plugin, config: { memory, talaria: { model: { path: modelFolder } } } });
+    // Tool schemas that slimming adds to a message would be counted too.
+    const talaria = { model: { path: modelFolder }, slim: { enabled: false } };
+    const hermes = await startHermes({ plugin, config: { memory, talaria } });
     const converse = async (session: string, text: string) => {
       const requests = await hermes.outside<string[]>(CONVERSE, { session, text, prompts, settles: plugin });
       return requests.map((request) => tokenizer.encode(request).ids.length);

@@ -12,11 +12,11 @@ const KEYWORD_WEIGHT = 0.4;
 /** Until a memory is embedded, its words stand in for its meaning. */
 const STAND_IN_WEIGHT = 0.5;
 const NEIGHBOUR_WEIGHT = 0.5;
-const TOKEN_WEIGHT = 0.5;
+const TOKEN_WEIGHT = 0.45;
 const EARLIER_WEIGHT = 0.6;
 /** What all of a scope's memories share, such as their subject's name, says nothing about which one is meant. */
 const CENTRE_WEIGHT = 1.1;
-/** The centre, which in a small scope is mostly chance, and single tokens count half in a scope of this size. */
+/** The centre, neighbours and single tokens count half in a scope of this size. In a small one they are mostly chance. */
 const HALF_WEIGHT_SIZE = 50;
 
 const SHORTLIST = 50;
@@ -40,6 +40,11 @@ interface Row {
 
 export function indexMemories(texts: string[]): KeywordIndex {
   return buildKeywordIndex(texts.map((text) => countTerms(text)));
+}
+
+/** A small scope's memories differ by subject, which whole vectors show best. Details decide in a large one. */
+function detailShare(memoryCount: number): number {
+  return memoryCount ** 2 / (memoryCount ** 2 + HALF_WEIGHT_SIZE ** 2);
 }
 
 /** The terms and the unit vector of a message, leaning on the exchange before it if that is given. */
@@ -126,7 +131,7 @@ function creditNeighbours(segments: MemorySegment[], candidates: Row[], match: K
         const gain = (gains[row] ?? 0) * fading ** (Math.abs(step) - 1) * (step > 0 ? laterShare : 1);
         if (gain > best && Math.abs(savedAt(row) - savedAt(candidate.row)) <= withinMs) best = gain;
       }
-      candidate.score += NEIGHBOUR_WEIGHT * best;
+      candidate.score += NEIGHBOUR_WEIGHT * detailShare(gains.length) * best;
     }
   }
 }
@@ -159,8 +164,7 @@ export function findMemories(query: MemoryQuery): Candidate[] {
 export function rerankMemories({ candidates, message, memoryCount }: RerankInput): MemoryHit[] {
   const signed = candidates.filter(({ tokenSigns }) => tokenSigns !== undefined);
   if (message && signed.length > 1) {
-    // A small scope's memories differ by subject, which the whole text's vector shows better than single tokens.
-    const weight = (TOKEN_WEIGHT * memoryCount) / (memoryCount + HALF_WEIGHT_SIZE);
+    const weight = TOKEN_WEIGHT * detailShare(memoryCount);
     const matches = matchTokens(
       message,
       signed.map(({ tokenSigns }) => tokenSigns as Uint8Array),
