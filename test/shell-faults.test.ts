@@ -72,7 +72,8 @@ test(
     });
     const succeeded: string[] = [];
     for (const [round, { name, victim, afterMs }] of fc.sample(fault, { seed: 1, numRuns: FAULTS }).entries()) {
-      expect((await run("echo $KEPT")).output).toBe("1\n");
+      // The last round's signal may strike only now.
+      await expect.poll(async () => (await run("echo $KEPT")).output, PATIENT).toBe("1\n");
       const target = shells()[victim]?.pid;
       const running = run(`echo ${round} >>runs; sleep 0.003; echo ${round}`, "a", 700).catch((error) => error);
       if (afterMs > 0) await sleep(afterMs);

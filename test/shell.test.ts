@@ -226,7 +226,7 @@ test("long output keeps its start and end, and says how much is left out", async
 test("cancelling kills the command", async () => {
   const { engine, work, output } = await start();
   const cancel = new AbortController();
-  const running = engine.shell({ session: "a", command: "sleep 300 & echo $! >pid; wait" }, cancel);
+  const running = engine.shell({ session: "a", command: "sleep 300 & echo $! >pid; wait" }, { signal: cancel.signal });
   await expect.poll(() => readFileSync(join(work, "pid"), "utf8"), { timeout: 10_000 }).toMatch(/\n/);
   cancel.abort();
   await expect(running).rejects.toMatchObject({ code: "cancelled" });

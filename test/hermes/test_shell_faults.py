@@ -86,9 +86,10 @@ def test_state_passes_to_the_stock_path_and_back(hermes, tmp_path):
     hermes.tool("terminal", command=f"cd {tmp_path}; export WARM=$'canary\\xff\\n1' GH_TOKEN=own; unset LANG")
     calls = [
         ("s1", "mkdir sub; cd sub; export COLD=canary2; printf '%q %s' \"$WARM\" $GH_TOKEN$LANG"),
+        ("s1", "export HUGE=$(head -c 3000000 /dev/zero | tr -c x x)"),
         ("other", "echo [$WARM$COLD]"),
     ]
-    assert hermes.run(WHILE_DOWN, calls=calls) == ["$'canary\\377\\n1' own", "[]"]
+    assert hermes.run(WHILE_DOWN, calls=calls) == ["$'canary\\377\\n1' own", "", "[]"]
     after = hermes.tool("terminal", command="pwd; printf '%q %s' \"$WARM\" $COLD$LANG")
     assert after["output"] == f"{tmp_path}/sub\n$'canary\\377\\n1' canary2"
     files = [path for path in hermes.work.parent.rglob("*") if path.is_file()]

@@ -17,7 +17,11 @@ class Login:
     def __init__(self, environment: Any) -> None:
         """Reads an environment that has just been made, so that it holds nothing of any conversation."""
         given = seams.RUN_ENV.get()(environment.env)
-        ran = stock.run(environment, {}, "", _PRINT_DEFINITIONS, rewrite_compound_background=False)
+        try:
+            ran = stock.run(environment, {}, "", _PRINT_DEFINITIONS, rewrite_compound_background=False)
+        except Exception:
+            # Hermes makes the environment even so, and reports the cause with each command.
+            ran = stock.Ran({"output": "", "returncode": 1}, "", None, None)
         self.interrupted: bool = ran.result["returncode"] == seams.INTERRUPTED
         self.bash: str = seams.FIND_BASH.get()()
         self.exports: Changes = stock.changes_between(given, ran.exports or given)

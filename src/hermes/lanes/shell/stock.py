@@ -17,8 +17,9 @@ _NAME = re.compile(r"(?!(?:_|PWD|OLDPWD|SHLVL|SHELLOPTS|BASHOPTS|__talaria_\w+)$
 # It shares one argument of at most 128 KiB with the command.
 _MAX_SETUP_CHARACTERS = 32 * 1024
 _END = b"\0\0"
+# Exports under which no program starts are not reported, and so not kept.
 _REPORT = (
-    "{{ __talaria_status=$?; set +euvx; }} 2>/dev/null; [[ -p {pipe} ]] && "
+    "{{ __talaria_status=$?; set +euvx; }} 2>/dev/null; [[ -p {pipe} ]] && command env true 2>/dev/null && "
     "{{ builtin compgen -e | while IFS= builtin read -r __talaria_name; do "
     """builtin printf '%s=%s\\0' "$__talaria_name" "${{!__talaria_name}}"; done; builtin printf '\\0'; }} >>{pipe}; """
     '(exit "$__talaria_status") && :'

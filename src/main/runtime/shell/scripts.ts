@@ -16,9 +16,13 @@ const WATCH_THE_ENGINE =
   "{ builtin trap '' TERM; builtin read -r -u 4; builtin kill -TERM 0; builtin kill -CONT 0; " +
   'command rm -rf -- "$1" || command -p rm -rf -- "$1"; } 3>&- & builtin disown';
 
+/**
+ * A tab, then either the request or, to announce it, its length. No request holds a tab, so the rest of one that a
+ * killed job had begun to read is never run.
+ */
 const READ_REQUEST =
-  "IFS= builtin read -r -u 3 __talaria_request && " +
-  '{ [[ $__talaria_request != [0-9]* ]] || builtin read -r -u 3 -N "$__talaria_request" __talaria_request; } || ' +
+  String.raw`IFS= builtin read -r -u 3 __talaria_request && [[ $__talaria_request == $'\t'* ]] && ` +
+  "{ [[ $__talaria_request != ?[0-9]* ]] || builtin read -r -u 3 -N $((__talaria_request)) __talaria_request; } || " +
   "{ builtin kill $$; builtin exit; }";
 
 /**

@@ -134,7 +134,7 @@ export class WarmBash {
     this.#idleJob = undefined;
     const { line } = request;
     const counted = this.#readsCounted && line.length >= COUNTED_FROM_BYTES;
-    this.#sockets()[0]?.write(counted ? `${line.length}\n${line}` : `${line}\n`, "latin1");
+    this.#sockets()[0]?.write(counted ? `\t${line.length}\n${line}` : `\t${line}\n`, "latin1");
   }
 
   #receive(text: string): void {
