@@ -48,15 +48,12 @@ describe("fetchModel", () => {
 });
 
 describe("StatefulWorker", () => {
-  function start(idleMs = 60_000) {
+  function start() {
     const source = `
       const { expose } = require(${JSON.stringify(builtFile("../node_modules/comlink"))});
       import(${JSON.stringify(builtFile("common/comlink-endpoint.js"))}).then(({ comlinkEndpoint }) =>
         expose({ exit: () => process.exit(3), spin() { for (;;); } }, comlinkEndpoint(require("node:worker_threads").parentPort)));`;
-    const worker = new StatefulWorker<Record<"exit" | "spin", () => void>>(
-      join(scratch({ "w.cjs": source }), "w.cjs"),
-      idleMs,
-    );
+    const worker = new StatefulWorker<Record<"exit" | "spin", () => void>>(join(scratch({ "w.cjs": source }), "w.cjs"));
     onTestFinished(() => worker.close());
     return worker;
   }
@@ -69,11 +66,6 @@ describe("StatefulWorker", () => {
     const worker = start();
     await expect(worker.call((remote) => remote.spin(), 300)).rejects.toMatchObject({ code: "deadline" });
     expect(worker.isAlive).toBe(false);
-  });
-
-  it("ends a worker that is idle", async () => {
-    const worker = start(20);
-    await expect.poll(() => worker.isAlive).toBe(false);
   });
 });
 

@@ -10,7 +10,6 @@ import { StatefulWorker } from "./stateful-worker.js";
 
 const LOAD_DEADLINE_MS = 120_000;
 const ENCODE_DEADLINE_MS = 30_000;
-const IDLE_MS = 600_000;
 const RESTART_PAUSE_MS = 10_000;
 const MAX_WAITING_QUERIES = 256;
 const MAX_CACHED_QUERIES = 256;
@@ -144,7 +143,7 @@ export class Embedder {
   async #start(attempt: Attempt, { folder, paths }: ModelLocation, status: ModelStatus): Promise<ModelStatus> {
     if (status.state !== "ready" || this.#isClosed || attempt !== this.#attempt) return status;
     try {
-      attempt.worker = new StatefulWorker<EmbedWorker>(builtFile("workers/embed/embed-worker.js"), IDLE_MS);
+      attempt.worker = new StatefulWorker<EmbedWorker>(builtFile("workers/embed/embed-worker.js"));
       await attempt.worker.call((remote) => remote.load(paths), LOAD_DEADLINE_MS);
       attempt.model = new Model(status.id, attempt.worker);
       return status;

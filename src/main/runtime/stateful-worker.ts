@@ -8,12 +8,9 @@ export class StatefulWorker<Api> {
   readonly #worker: Worker;
   readonly #remote: Remote<Api>;
   readonly #pending = new Set<(error: TalariaError) => void>();
-  readonly #idle: NodeJS.Timeout;
   #ended: TalariaError | undefined;
 
-  /** The worker ends when it has had no call for `idleMs`, which gives its memory back. */
-  constructor(file: string, idleMs: number) {
-    this.#idle = setTimeout(() => this.close(), idleMs).unref();
+  constructor(file: string) {
     // The sidecar's stdout is the wire, so whatever a library prints must not reach it.
     this.#worker = new Worker(file, { execArgv: [], stdout: true, resourceLimits: { maxYoungGenerationSizeMb: 4 } });
     this.#worker.on("error", (error) => this.#end("lost", `The worker failed: ${toFailure(error).message}`));
@@ -30,7 +27,6 @@ export class StatefulWorker<Api> {
   /** A call that outlasts its deadline ends the worker. */
   call<Result>(work: (remote: Remote<Api>) => Promise<Result>, deadlineMs: number): Promise<Result> {
     if (this.#ended) return Promise.reject(this.#ended);
-    this.#idle.refresh();
     const timer = setTimeout(() => this.#end("deadline", `The worker took over ${deadlineMs} ms`), deadlineMs);
     let fail: (error: TalariaError) => void;
     return new Promise<Result>((resolve, reject) => {
@@ -48,7 +44,6 @@ export class StatefulWorker<Api> {
   }
 
   #end(code: "lost" | "deadline" | "closed", message: string): Promise<number> {
-    clearTimeout(this.#idle);
     this.#ended ??= new TalariaError(code, message);
     for (const fail of this.#pending) fail(this.#ended);
     return this.#worker.terminate();

@@ -47,13 +47,19 @@ const intents = INTENTS.map(({ means, cues, pattern }) => ({
   pattern,
 }));
 
-/** The words of each kind of request that the text hints at, and of each group of aliases that it uses. */
-function hintsOf(text: string, phrase: string, aliases: string[][]): Terms[] {
-  const has = (cue: string): boolean => cue.trim() !== "" && phrase.includes(cue);
-  return [
-    ...intents.filter(({ phrases, pattern }) => pattern?.test(text) || phrases.some(has)).map(({ terms }) => terms),
-    ...aliases.filter((group) => group.map(phraseOf).some(has)).map((group) => countTerms(group.join(" "))),
-  ];
+/** The text, followed by each group of aliases that it uses. */
+function withAliases(text: string, aliases: string[][]): string[] {
+  const phrase = aliases.length > 0 ? phraseOf(text) : "";
+  const isUsed = (word: string): boolean => phraseOf(word).trim() !== "" && phrase.includes(phraseOf(word));
+  return [text, ...aliases.filter((group) => group.some(isUsed)).map((group) => group.join(" "))];
+}
+
+/** The words of each kind of request that a text hints at. An alias is the user's own hint. */
+function hintsOf([text = "", ...aliases]: string[], phrase: string, strength: number): ToolQuery["intents"] {
+  const hinted = intents.filter(
+    ({ phrases, pattern }) => pattern?.test(text) || phrases.some((cue) => phrase.includes(cue)),
+  );
+  return [...hinted.map(({ terms }) => terms), ...aliases.map(weighted)].map((terms) => ({ terms, strength }));
 }
 
 function weighted(text: string): Terms {
@@ -81,19 +87,14 @@ export function buildQuery(index: ToolIndex, { prompt, reply, aliases }: TurnTex
   const isCourtesy = ownWords === 0 && (courtesies.length > 0 || soundsLikeTalk) && !SAYS_YES.test(prompt);
   const replyWeight = reply ? Math.min(1, VAGUE_WORDS / ownWords) : 0;
 
-  const terms = termsOf(prompt, index);
-  for (const [term, weight] of termsOf(reply, index)) {
+  const [asked, offered] = [withAliases(prompt, aliases), withAliases(reply, aliases)];
+  const terms = termsOf(asked.join(" "), index);
+  for (const [term, weight] of termsOf(offered.join(" "), index)) {
     terms.set(term, Math.max(terms.get(term) ?? 0, weight * replyWeight));
   }
   return {
     terms,
-    intents: [
-      ...hintsOf(prompt, promptPhrase, aliases).map((hint) => ({ terms: hint, strength: 1 })),
-      ...(reply ? hintsOf(reply, phraseOf(reply), aliases) : []).map((hint) => ({
-        terms: hint,
-        strength: replyWeight,
-      })),
-    ],
+    intents: [...hintsOf(asked, promptPhrase, 1), ...(reply ? hintsOf(offered, phraseOf(reply), replyWeight) : [])],
     clauses: prompt.split(CLAUSE_END, MAX_CLAUSES).map(weighted),
     replyWeight,
     acceptsOffer: reply !== "" && (ownWords === 0 || SAYS_YES.test(prompt)),

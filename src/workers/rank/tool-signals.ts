@@ -5,6 +5,8 @@ import type { ToolQuery, TurnText } from "./tool-query.js";
 import { scoreVectors } from "./vectors.js";
 
 const NOISE_COSINE = 0.2;
+/** What one stray word in a description's details scores. */
+const NOISE_KEYWORDS = 0.6;
 /** A tool that was called lately counts as a fair match, which lifts the tools that go with it. */
 const CALLED_CHANCE = 0.03;
 
@@ -142,6 +144,7 @@ export function needSignals(own: Signals, chances: Float32Array, { prompt }: Tur
 }
 
 /** Whether anything in the catalogue matches at all. Scores relative to the best would otherwise rank pure noise. */
-export function hasMatch({ keywords, intent, bestMeaning = 0 }: Signals): boolean {
-  return largest(keywords as Float32Array) + largest(intent as Float32Array) > 0 || Number(bestMeaning) > NOISE_COSINE;
+export function hasMatch({ keywords, purposeOfBest, intent, bestMeaning = 0 }: Signals): boolean {
+  const matchesPurpose = largest(purposeOfBest as Float32Array) + largest(intent as Float32Array) > 0;
+  return matchesPurpose || largest(keywords as Float32Array) > NOISE_KEYWORDS || Number(bestMeaning) > NOISE_COSINE;
 }
