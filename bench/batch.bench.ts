@@ -9,6 +9,7 @@ import { type BenchHermes, startHermes } from "./support/hermes.js";
 import { realTree } from "./support/trees.js";
 
 type ToolCall = [tool: string, args: object];
+type Round = Record<"first" | "last" | "tools", number>;
 type Row = Record<string, string>;
 
 const { values } = parseArgs({ options: { only: { type: "string" }, data: { type: "string" } } });
@@ -21,14 +22,18 @@ const source = (number: number) => sources[(number * 37) % sources.length] as st
 const many = <Item>(count: number, make: (at: number) => Item) => Array.from({ length: count }, (_, at) => make(at));
 const terminal = (command: string): ToolCall => ["terminal", { command }];
 
-// Each round is a new conversation, since Hermes answers a repeated read with a stub.
+// Each round is a new conversation with two batches. They differ, since Hermes answers a repeated read with a stub.
 const TIME_BATCH = `
 import json
-model.script([call(tool, **args) for tool, args in calls])
+def varied(args, number):
+    return {**args, **({"offset": 1 + number} if "path" in args else {"command": args["command"] + " " * number})}
+model.script(*([call(tool, **varied(args, number)) for tool, args in calls] for number in range(count)))
 hermes.turn("go", session, **options)
 results = [json.JSONDecoder().raw_decode(text)[0] for text in model.tool_results()]
-assert len(results) == len(calls) and not any(each.get("error") or each.get("exit_code") for each in results), results
-result = [(model.received_at[-1] - model.answered_at[-2]) * 1000, hermes.run("result = tools_ms")]`;
+assert len(results) == count * len(calls), results
+assert all(each.get("content") or each.get("exit_code") == 0 for each in results), results
+first, last = ((model.received_at[-back] - model.answered_at[-back - 1]) * 1000 for back in (count, 1))
+result = {"first": first, "last": last, "tools": hermes.run("result = tools_ms")}`;
 const TIME_TOOLS = `
 import time
 from run_agent import AIAgent
@@ -52,41 +57,41 @@ async function agentLoop(stock: BenchHermes, talaria: BenchHermes): Promise<void
     ["1 short command", [terminal("echo hi")], ""],
   ];
   await Promise.all([stock, talaria].map((hermes) => hermes.inside(TIME_TOOLS, { with_plugin: hermes === talaria })));
-  const [whole, toolsOnly] = [[], []] as [Row[], Row[]];
+  const run = (hermes: BenchHermes, calls: ToolCall[], options: object, count: number) =>
+    hermes.outside<Round>(TIME_BATCH, { calls, options, count, session: `s${sessions++}` });
+  const [whole, parts] = [[], []] as [Row[], Row[]];
   for (const [name, calls, target] of batches) {
-    const toolsMs = { awake: [] as number[], talaria: [] as number[] };
-    const on = (hermes: BenchHermes, options: object, samples: number[]) => async () => {
-      const values = { calls, options, session: `s${sessions++}` };
-      const [wholeMs, ownMs] = await hermes.outside<[number, number]>(TIME_BATCH, values);
-      samples.push(ownMs);
-      return wholeMs;
-    };
-    const contenders = {
-      awake: on(stock, { tool_delay: 0 }, toolsMs.awake),
-      talaria: on(talaria, {}, toolsMs.talaria),
-    };
-    const timed = await compare(contenders, { rounds: name.includes("wait") ? 3 : 9, warmupRounds: 0 });
+    const [awake, fast] = [[], []] as [Round[], Round[]];
+    await compare(
+      {
+        awake: async () => void awake.push(await run(stock, calls, { tool_delay: 0 }, 2)),
+        fast: async () => void fast.push(await run(talaria, calls, {}, 2)),
+      },
+      { rounds: name.includes("wait") ? 3 : 7, warmupRounds: 0 },
+    );
+    const median = (rounds: Round[], part: keyof Round) =>
+      quantile(
+        rounds.slice(1).map((round) => round[part]),
+        0.5,
+      );
+    const pair = (part: keyof Round) =>
+      `${ms(median(awake, part))} / ${ms(median(fast, part))} = ${times(median(awake, part) / median(fast, part))}`;
+    const [awakeMs, fastMs] = [median(awake, "last"), median(fast, "last")];
     const sleeps = calls[0]?.[0] === "terminal" && calls.length > 1;
-    const stockMs = sleeps ? await on(stock, {}, [])() : timed.awake.medianMs;
+    const stockMs = sleeps ? (await run(stock, calls, {}, 1)).last : awakeMs;
     whole.push({
       Batch: name,
       "Stock, ms": ms(stockMs),
-      "Stock with `tool_delay=0`": ms(timed.awake.medianMs),
-      Talaria: ms(timed.talaria.medianMs),
-      "Gain from the sleep": sleeps ? times(stockMs / timed.awake.medianMs) : "",
-      "Gain from the rest": times(timed.awake.medianMs / timed.talaria.medianMs),
+      "Stock with `tool_delay=0`": ms(awakeMs),
+      Talaria: ms(fastMs),
+      "Gain from the sleep": sleeps ? times(stockMs / awakeMs) : "",
+      "Gain from the rest": times(awakeMs / fastMs),
       Target: target,
     });
-    const [before, after] = [quantile(toolsMs.awake.slice(1), 0.5), quantile(toolsMs.talaria.slice(1), 0.5)];
-    toolsOnly.push({
-      Batch: name,
-      "Stock with `tool_delay=0`, ms": ms(before),
-      Talaria: ms(after),
-      Gain: times(before / after),
-    });
+    parts.push({ Batch: name, "Running the tools only": pair("tools"), "A conversation's first batch": pair("first") });
   }
   printTable("From the model's tool calls to the next request", whole);
-  printTable("The part of it in which Hermes runs the tools and stores their results", toolsOnly);
+  printTable("Stock with `tool_delay=0` / Talaria, ms", parts);
 }
 
 const TIME_SCRIPT = `

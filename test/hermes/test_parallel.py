@@ -108,6 +108,17 @@ def test_a_command_a_read_and_a_search_overlap_on_the_engine_and_return_in_order
     assert {"shell", "read", "search"} <= {method.partition(".")[0] for method in loop.methods}
 
 
+def test_a_batch_of_reads_runs_on_the_pool(loop):
+    tasks = 'result = plugin("sidecar").call("parallel.status").fields["workerTasks"]'
+    for number in range(16):
+        (loop.hermes.home.user / f"f{number}").write_text(f"text {number}\n")
+    before = loop.hermes.run(tasks)
+    results = loop.batch(*(call("read_file", path=f"~/f{number}") for number in range(16)))
+    assert [result["content"] for result in results] == [f"1|text {number}" for number in range(16)]
+    assert loop.methods.count("read") == 16
+    assert loop.hermes.run(tasks) - before >= 16
+
+
 def test_git_takes_no_lock_on_the_index(loop):
     os.utime(loop.work / "sub/a", (1, 1))
     before = (loop.work / ".git").stat().st_mtime_ns

@@ -74,6 +74,16 @@ def test_sixteen_reads_give_what_single_reads_do_on_the_engine(hermes):
     assert items == [["read_file", "read", session]] * 16
 
 
+def test_large_reads_run_on_the_pool(hermes):
+    tasks = 'result = plugin("sidecar").call("parallel.status").fields["workerTasks"]'
+    for number in range(4):
+        (hermes.home.user / f"large{number}").write_text(f"{number}\n" * 3_000_000)
+    before = hermes.run(tasks)
+    results, _ = value_of(hermes, "parallel([read(f'~/large{n}') for n in range(4)])")
+    assert [(page["content"][:3], page["total_lines"]) for page in results] == [(f"1|{n}", 3_000_000) for n in range(4)]
+    assert hermes.run(tasks) - before == 4
+
+
 def test_a_batch_is_one_request(hermes):
     source = """
         import hermes_tools

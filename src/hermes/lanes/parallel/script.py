@@ -3,8 +3,9 @@
 import inspect
 import json
 import threading
+import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from ... import switches
@@ -14,6 +15,7 @@ NAME = "parallel"
 MAX_CALLS = 16
 TOOLS = ("read_file", "search_files", "web_search", "web_extract")
 
+_SLOW_READ_S = 0.005
 _SOURCE = f'''
 
 def {NAME}(calls):
@@ -73,15 +75,24 @@ def _result_of(run: Callable[[], Any]) -> Any:
         return text
 
 
+def _waited_s() -> float:
+    return time.perf_counter() - time.thread_time()
+
+
 def _run_all(calls: list[Any], run: Callable[[Any], Any]) -> list[Any]:
-    # A read is mostly Hermes's own Python, which threads only slow down. The others mostly wait.
-    waiting = {position: call for position, call in enumerate(calls) if call["tool"] != "read_file"}
-    if not waiting or len(calls) == 1:
-        return [run(call) for call in calls]
-    with ThreadPoolExecutor(len(waiting), "talaria-parallel") as threads:
-        started = {at: threads.submit(seams.WITH_CONTEXT.get()(run), call) for at, call in waiting.items()}
-        read = {at: run(call) for at, call in enumerate(calls) if at not in waiting}
-        return [started[at].result() if at in started else read[at] for at in range(len(calls))]
+    """A small read is mostly Hermes's own Python, which threads only slow down, so reads get them once one is slow."""
+    results: dict[int, Any] = {}
+    started: dict[int, Future[Any]] = {}
+    reads_are_slow = False
+    with ThreadPoolExecutor(len(calls), "talaria-parallel") as threads:
+        for at, call in sorted(enumerate(calls), key=lambda item: item[1]["tool"] == "read_file"):
+            if reads_are_slow or call["tool"] != "read_file":
+                started[at] = threads.submit(seams.WITH_CONTEXT.get()(run), call)
+                continue
+            before_s = _waited_s()
+            results[at] = run(call)
+            reads_are_slow = _waited_s() - before_s > _SLOW_READ_S
+    return [started[at].result() if at in started else results[at] for at in range(len(calls))]
 
 
 def dispatch(function_name: str, function_args: Any, *args: Any, **options: Any) -> Any:

@@ -14,6 +14,8 @@ export const batchMethods: Methods = {
     return { fields: commands.map((command) => engine.scheduler.admitter.screen(command)) };
   },
 
+  "parallel.status": (_, { engine }) => ({ fields: { workerTasks: engine.context.pool.start().completed } }),
+
   async "parallel.admit"({ command, view, ageMs }: Candidate, { engine }) {
     const inspect = () => ({ ...view, definitions: new Set(view.definitions) });
     return { fields: await engine.scheduler.admitter.admit(command, inspect, performance.now() - ageMs) };
