@@ -23,7 +23,7 @@ import { realTree } from "./support/trees.js";
 
 const { values: options } = parseArgs({
   options: {
-    rounds: { type: "string", default: "50" },
+    rounds: { type: "string", default: "30" },
     only: { type: "string", default: "" },
     data: { type: "string" },
   },
@@ -216,7 +216,8 @@ async function throughHermes(): Promise<void> {
   const all = { stock, direct, talaria };
   try {
     const idleMb = await talaria.outside<number>(SIDECAR_MB);
-    await talaria.tool("read_file", { path: longLine }, "memory");
+    // Straight to the sidecar, so that the first tool call is still cold.
+    await talaria.inside("plugin('sidecar').call('read', {'path': path})", { path: longLine });
     const afterLineMb = await talaria.outside<number>(SIDECAR_MB);
     const timed: { row: Row; timings: Timings }[] = [];
     for (const row of ROWS.filter(({ call }) => call.includes(options.only))) {
