@@ -177,3 +177,18 @@ def test_a_system_prompt_that_changes_in_mid_turn_is_cut_at_once(stage):
     system = stage.provider.requests[-1]["messages"][0]["content"]
     assert system.startswith("Thou are")
     assert system.endswith("Changed.")
+
+
+def test_conversations_that_run_at_once_keep_their_own_blocks(stage):
+    stage.run(
+        """
+        from concurrent.futures import ThreadPoolExecutor
+        names = [f"{session}-{number}" for number in range(4)]
+        for name in names:
+            agent(name)
+        with ThreadPoolExecutor(4) as threads:
+            list(threads.map(lambda name: [turn(f"{name} {step}", name) for step in range(2)], names))
+        """
+    )
+    last_turns = sorted(texts for texts in map(user_texts, stage.provider.requests) if len(texts) == 2)
+    assert last_turns == [[noted(f"{stage.session}-{number} {step}") for step in range(2)] for number in range(4)]
