@@ -157,7 +157,7 @@ async function library(): Promise<void> {
     };
     const { single, batch } = await compare(
       { single: oneByOne, batch: () => engine.batch(calls) },
-      { rounds: name.includes("wait") ? 8 : 60 },
+      { rounds: name.includes("wait") ? 8 : 60, warmupRounds: name.includes("reads") ? 300 : 3 },
     );
     rows.push({
       Calls: name,

@@ -241,3 +241,18 @@ def test_only_the_default_certificates_are_shared_and_they_are_still_checked(loo
         }
     """
     assert [name for name, holds in loop.hermes.run(code).items() if not holds] == []
+
+
+def test_a_sidecar_that_dies_after_planning_leaves_the_commands_to_run_once_in_order(loop):
+    loop.hermes.run(
+        """
+        import os, signal
+        def kill_once(**_):
+            hooks["pre_tool_call"].remove(kill_once)
+            os.kill(plugin("sidecar").connect().pid, signal.SIGKILL)
+        hooks["pre_tool_call"].append(kill_once)
+        """
+    )
+    results = loop.batch(terminal("cat a"), terminal("wc -l <a"), terminal("echo new >>a"), terminal("cat ./a"))
+    assert [result["output"] for result in results] == ["old", "1", "", "old\nnew"]
+    assert loop.sleeps == []

@@ -122,7 +122,10 @@ export class Scheduler {
     const line = new Line();
     const reads = new ReadGroup((requests) => this.#readPages(requests, options));
     const plan = { manner: (this.config.isOn("parallel") ? "overlaps" : "alone") as Manner };
-    const inLine = (work: () => Promise<Outcome>) => inOrder([line], options.signal, () => plan, work);
+    // Only a command can be a barrier, so without one no call has another to wait for.
+    const unordered = plan.manner === "overlaps" && !calls.some((call) => call?.tool === "shell");
+    const inLine = (work: () => Promise<Outcome>) =>
+      unordered ? work() : inOrder([line], options.signal, () => plan, work);
     /** For each call, the manner that it turns out to have, if it is a command. */
     const manners: Promise<Manner>[] = [];
 
