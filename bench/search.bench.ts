@@ -8,6 +8,7 @@ import { FileFinder } from "@ff-labs/fff-node";
 import { rgPath } from "@vscode/ripgrep";
 import fc from "fast-check";
 import { createEngine, type Engine } from "../src/main/index.js";
+import { WORKER_COUNT } from "../src/main/runtime/pool.js";
 import { compare, ms, printMachine, printTable, quantile, type Timing, times } from "./support/compare.js";
 import { type BenchHermes, startHermes } from "./support/hermes.js";
 import { realTree } from "./support/trees.js";
@@ -18,11 +19,12 @@ const { values: options } = parseArgs({
     files: { type: "string", default: "6000,50000" },
     queries: { type: "string", default: "20" },
     seed: { type: "string", default: "1" },
+    "model-ms": { type: "string", default: "300" },
     only: { type: "string", default: "" },
   },
 });
 const count = Number(options.queries);
-const MODEL_MS = 300;
+const modelMs = Number(options["model-ms"]);
 const RETRIES_OF_SLOWEST = 3;
 // Patterns that the index cannot help: no literal, too short a one, or one that most files hold.
 const HARD_PATTERNS = ["\\b[A-Z]{19}\\b", "import", "return.*\\d{9}", "(?i)self.*zq"];
@@ -141,11 +143,15 @@ async function benchTree(fileCount: number, hermes: BenchHermes, engine: Engine,
   if (wanted("building")) {
     // A new engine for each sample, so that each search meets a build that has just begun or is well under way.
     let delayMs = 0;
-    await reportWorst("worst during the build", [patterns[0] as string], async (pattern) => {
+    await reportWorst("worst during the build", ["absent from the tree"], async (pattern) => {
       const building = await createEngine({ home: join(scratch, "building") });
+      // Starting the workers is no part of a build.
+      await Promise.all(
+        Array.from({ length: WORKER_COUNT }, () => building.context.pool.run("index", "modifiedTimes", [])),
+      );
       for (const _ of [1, 2]) await building.search({ pattern: "import", path: ".", cwd: tree, limit: 1 });
-      delayMs += fileCount / 100;
       await sleep(delayMs);
+      delayMs += fileCount / 100;
       const startedAt = performance.now();
       await building.search({ pattern, path: ".", cwd: tree });
       const tookMs = performance.now() - startedAt;
@@ -191,14 +197,14 @@ async function benchTree(fileCount: number, hermes: BenchHermes, engine: Engine,
 
   if (wanted("hermes")) {
     const turn = async (asked: string[], session: string) => {
-      await hermes.outside(SCRIPT_SEARCHES, { patterns: asked, think_s: MODEL_MS / 1000 });
+      await hermes.outside(SCRIPT_SEARCHES, { patterns: asked, think_s: modelMs / 1000 });
       return hermes.inside<number[]>(TIME_SEARCHES, { session });
     };
     await turn(["first search", "second search"], "warm-up");
     await hermes.inside("plugin('sidecar').call('settled')");
     const samplesMs = await turn(patterns, "timed");
     const plain = await compare({ rg: each(patterns, grep) }, everyOnce(patterns));
-    report(`Hermes, after ${MODEL_MS} ms of model time`, { samplesMs }, plain.rg, fileCount > 20_000 ? "10x" : "5x");
+    report(`Hermes, after ${modelMs} ms of model time`, { samplesMs }, plain.rg, fileCount > 20_000 ? "10x" : "5x");
   }
 
   const megabytes = ((built?.bytes ?? 0) / 2 ** 20).toFixed(1);
