@@ -8,7 +8,9 @@ const MIN_NEED = 0.1;
 /** Slimming aims to keep the schemas in context under this share of the catalogue. */
 const BUDGET_SHARE = 0.5;
 /** The chance that a tool would need if it took all the room left in that budget. */
-const FULL_PRICE = 0.3;
+const FULL_PRICE = 0.85;
+/** A tool this likely is added whatever it costs. */
+const MAX_PRICE = 0.3;
 /** A tool called in this share of past conversations is expected whatever the prompt says. */
 const HABIT_SHARE = 0.3;
 const USAGE_BOOST = 10;
@@ -82,7 +84,7 @@ export function worthAdding(
   for (const tool of candidates) {
     if (added.length === top_k) break;
     const share = catalog.tokenShare(tool);
-    const bar = (FULL_PRICE * share) / Math.max(room, share);
+    const bar = Math.min(MAX_PRICE, FULL_PRICE * (share / Math.max(room, share)) ** 1.5);
     if (present.has(tool) || (chances[tool] as number) < Math.max(min_score, bar)) continue;
     added.push(tool);
     room -= share;
