@@ -65,7 +65,7 @@ class Profile:
             from gateway.config import Platform
             from gateway.platforms.base import MessageEvent
             from gateway.session import SessionSource
-            from hermes_cli import plugins
+            from hermes_cli import commands, plugins
 
             def dispatch():
                 if who:

@@ -149,11 +149,12 @@ export function findMemories(query: MemoryQuery): Candidate[] {
 
   const { terms, direction } = query.refersBack || !earlier ? whole : interpret(message);
   const coverage = (terms === whole.terms ? match : new KeywordMatch(indexes, terms)).coverage();
+  const asked = direction && toVector(direction);
   const matches = rows.map(({ row, serial, score, vector }) => ({
     serial,
     rank: score,
     coverage: coverage[row] as number,
-    cosine: direction && vector && dot(direction, fromVector(vector)),
+    cosine: asked && vector && scoreVectors(vector, asked)[0],
   }));
   const memoryCount = query.allowed?.length ?? scores.length;
   const relevant = keepRelevant(matches, { message: message.text, terms, memoryCount });
