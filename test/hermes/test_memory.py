@@ -4,6 +4,7 @@ import json
 import pytest
 from support.hermes import Hermes, Home
 from support.model import ScriptedModel, call
+from support.waiting import wait_until
 
 DELIMITER = "\n§\n"
 FULL = [f"Shelf {number:02} of the pantry holds {'jars, ' * 14}and tins" for number in range(18)]
@@ -59,13 +60,15 @@ class Profile:
 
     def command(self, text, who):
         """A slash command, as the gateway dispatches it."""
+        registered = "from hermes_cli import commands, plugins; result = 'talaria' in plugins.get_plugin_commands()"
+        wait_until(lambda: self.hermes.run(registered))
         return self.hermes.run(
             """
             import contextvars
             from gateway.config import Platform
             from gateway.platforms.base import MessageEvent
             from gateway.session import SessionSource
-            from hermes_cli import commands, plugins
+            from hermes_cli import plugins
 
             def dispatch():
                 if who:
