@@ -8,7 +8,11 @@ import type { LabelledCase } from "../../lanes/slim/evaluate.js";
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 
-const turn = v.object({ prompt: v.string(), needs: v.array(v.string()), previous_assistant: v.nullish(v.string()) });
+const turn = v.object({
+  prompt: v.string(),
+  needs: v.array(v.pipe(v.string(), v.trim())),
+  previous_assistant: v.nullish(v.string()),
+});
 const id = v.optional(v.pipe(v.union([v.string(), v.number()]), v.transform(String)));
 const conversation = v.object({ id, turns: v.array(turn) });
 const singleTurn = v.object({ id, ...turn.entries });

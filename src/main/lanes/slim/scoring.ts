@@ -11,10 +11,11 @@ const REPLY_CHARACTERS = 600;
 const SHORT_PROMPT_CHARACTERS = 100;
 const EMBEDDED_REPLY = { characters: 200, maxTokens: 24 };
 
-/** A request stands before or after what was pasted with it. */
+/** A request stands before or after what was pasted with it. Full-width letters become plain ones for the model. */
 export function clipPrompt(prompt: string): string {
-  if (prompt.length <= PROMPT_CHARACTERS) return prompt;
-  return `${prompt.slice(0, PROMPT_CHARACTERS / 2)}\n${prompt.slice(-PROMPT_CHARACTERS / 2)}`;
+  const half = PROMPT_CHARACTERS / 2;
+  const clipped = prompt.length > PROMPT_CHARACTERS ? `${prompt.slice(0, half)}\n${prompt.slice(-half)}` : prompt;
+  return clipped.normalize("NFKC");
 }
 
 async function embedTurn(catalog: Catalog, prompt: string, reply: string): Promise<TurnVectors | undefined> {
