@@ -1,7 +1,21 @@
 import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { buildSync } from "esbuild";
 import { root, runNode } from "./run.mjs";
 
 rmSync(join(root, "dist"), { recursive: true, force: true });
 runNode("node_modules/typescript/bin/tsc");
 chmodSync(join(root, "dist/main/hosts/cli/main.js"), 0o755);
+
+// The page runs on the React that Hermes's dashboard has loaded.
+const hostReact = "window.__HERMES_PLUGIN_SDK__.React";
+buildSync({
+  entryPoints: [join(root, "src/dashboard/index.tsx")],
+  outdir: join(root, "dist/dashboard"),
+  bundle: true,
+  minify: true,
+  target: "es2022",
+  tsconfigRaw: {},
+  jsxFactory: `${hostReact}.createElement`,
+  jsxFragment: `${hostReact}.Fragment`,
+});

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { TalariaError } from "../../../common/errors.js";
-import { packageRoot } from "../../../common/package.js";
+import { builtFile, packageRoot } from "../../../common/package.js";
 import { hermesProfile } from "../../config.js";
 import { replaceFile } from "../../runtime/replace-file.js";
 import { editedConfig } from "../../settings/config-edit.js";
@@ -56,6 +56,8 @@ export function installPlugin(hermesHome: string, { link }: { link: boolean }): 
   try {
     const draft = join(staging, "swap", "new");
     copyFolder(join(packageRoot, "src", "hermes"), draft);
+    // Hermes serves no file from outside the plugin's folder, so the page is copied even with `link`.
+    copyFolder(builtFile("dashboard"), join(draft, "dashboard", "page"));
     if (!link) copyEngine(join(draft, "engine"));
     const engine = { node: process.execPath, root: link ? packageRoot : "engine" };
     writeFileSync(join(draft, "engine.json"), JSON.stringify(engine));

@@ -1,0 +1,7 @@
+export const count = (value: number): string => value.toLocaleString("en-US");
+
+const threeDigits = (value: number): string => value.toLocaleString("en-US", { maximumSignificantDigits: 3 });
+
+export const duration = (ms: number): string => (ms < 1000 ? `${threeDigits(ms)} ms` : `${threeDigits(ms / 1000)} s`);
+
+export const dollars = (usd: number): string => `$${usd < 1 ? threeDigits(usd) : usd.toFixed(2)}`;

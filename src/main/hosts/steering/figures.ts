@@ -1,0 +1,39 @@
+import type { CostedUsage, Figures, Range } from "../../../common/dashboard.js";
+import type { UsagePeriod } from "../../../common/delivery.js";
+import { DAY_MS } from "../../../common/guidance.js";
+import type { Engine } from "../../engine.js";
+
+const PERIODS: Record<Range, { count: number; ms: number }> = {
+  "10m": { count: 30, ms: 20_000 },
+  "1h": { count: 30, ms: 120_000 },
+  "24h": { count: 24, ms: DAY_MS / 24 },
+  "7d": { count: 28, ms: DAY_MS / 4 },
+  "30d": { count: 30, ms: DAY_MS },
+};
+// Anthropic's prices for its five-minute cache, as shares of the price of an uncached token.
+const CACHE_READ_WEIGHT = 0.1;
+const CACHE_WRITE_WEIGHT = 1.25;
+
+function withCost(usage: UsagePeriod): CostedUsage {
+  const counted =
+    usage.inputTokens + CACHE_READ_WEIGHT * usage.cacheReadTokens + CACHE_WRITE_WEIGHT * usage.cacheWriteTokens;
+  const estimated = usage.toolTokens + usage.suppliedTokens + usage.systemTokens + usage.historyTokens;
+  return { ...usage, weightedTokens: Math.round(counted || estimated) };
+}
+
+/** Tokens, cost and tool latency, for each period of a range that ends now. */
+export async function readFigures({ lanes: { slim, trace } }: Engine, range: Range): Promise<Figures> {
+  const { count, ms } = PERIODS[range];
+  const since = (Math.floor(Date.now() / ms) - count + 1) * ms;
+  const { ledger } = slim.delivery;
+  const [total] = await ledger.usage({ since });
+  return {
+    periods: Array.from({ length: count }, (_, period) => since + period * ms),
+    usage: (await ledger.usage({ since, periodMs: ms })).map(withCost),
+    latency: await trace.latency({ sinceMs: since, bucketMs: ms }),
+    total: {
+      usage: total ? withCost(total) : null,
+      latency: await trace.latency({ sinceMs: since, bucketMs: Number.MAX_SAFE_INTEGER }),
+    },
+  };
+}
