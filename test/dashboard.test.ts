@@ -93,6 +93,7 @@ describe.skipIf(!chromiumPath && process.env.CI !== "true")("the page (needs Chr
   test("charts real turns, and marks the estimates", async () => {
     await open();
     await sees(panel("Lanes"), "read: on");
+    expect(await panel("Lanes").innerText()).not.toMatch(/fault|off/);
     for (const lane of ["read", "search", "shell"])
       await sees(panel("Tool latency by lane"), new RegExp(`${lane} [\\d.]+ m?s`));
     const { usage } = talaria(dashboard.home, ["usage", "--json"]).json().total;

@@ -3,8 +3,8 @@ import { type CostedUsage, type Figures, type Health, RANGES, type Range } from 
 import { count, dollars, duration } from "../common/numbers.js";
 import { Chart, type Series } from "./chart.js";
 import { useAnswer } from "./engine.js";
-import { Await, Choice, Note, Panel } from "./parts.js";
-import { Badge, type Tone, useState } from "./sdk.js";
+import { Await, Choice, Note, Panel, Tag } from "./parts.js";
+import { type Tone, useState } from "./sdk.js";
 
 const RANGE_NAMES: Record<Range, string> = {
   "10m": "10 minutes",
@@ -27,9 +27,9 @@ function Lanes({ lanes }: Health): ReactNode {
     <>
       <div className="talaria-row">
         {lanes.map(({ name, state }) => (
-          <Badge key={name} tone={TONES[state]}>
+          <Tag key={name} tone={TONES[state]}>
             {name}: {state}
-          </Badge>
+          </Tag>
         ))}
       </div>
       {reasons.map((reason) => {
@@ -88,7 +88,7 @@ function Cost({ figures }: { figures: Figures }): ReactNode {
   const { usage } = figures.total;
   if (!usage || usage.costUsd > 0) {
     return (
-      <Panel title="Cost" estimate note="Hermes's prices on the provider's counts, caching included.">
+      <Panel title="Cost" estimate note="The provider's counts at Hermes's prices. Unpriced models count as 0.">
         <UsageChart figures={figures} parts={{ cost: (each) => each.costUsd }} format={dollars} />
       </Panel>
     );

@@ -10,6 +10,7 @@ import {
   Input,
   Select,
   SelectOption,
+  type Tone,
   useId,
   useState,
 } from "./sdk.js";
@@ -26,14 +27,23 @@ export function Panel(props: { title: string; note?: string; estimate?: boolean;
   return (
     <Card role="region" aria-label={props.title} className="talaria-panel">
       <CardHeader>
-        <div className="talaria-row">
+        <div className="talaria-row talaria-title">
           <CardTitle>{props.title}</CardTitle>
-          {props.estimate && <Badge tone="outline">estimate</Badge>}
+          {props.estimate && <Tag tone="outline">estimate</Tag>}
         </div>
         {props.note && <Note>{props.note}</Note>}
       </CardHeader>
       <CardContent className="talaria-stack">{props.children}</CardContent>
     </Card>
+  );
+}
+
+/** Hermes's badge, in a font that stays legible for names. */
+export function Tag({ tone, children }: { tone: Tone; children: ReactNode }): ReactNode {
+  return (
+    <Badge tone={tone} className="talaria-badge">
+      {children}
+    </Badge>
   );
 }
 

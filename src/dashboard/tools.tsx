@@ -4,8 +4,8 @@ import type { Outcome as DecisionOutcome, LoggedDecision } from "../common/deliv
 import { count, duration } from "../common/numbers.js";
 import type { Decision } from "../common/slim.js";
 import { ask, type Changer, useAnswer, useChange } from "./engine.js";
-import { AskBox, Await, Choice, Filter, matches, Note, Outcome, PagedTable, Panel, timeOf } from "./parts.js";
-import { Badge, Button, type Tone, useState } from "./sdk.js";
+import { AskBox, Await, Choice, Filter, matches, Note, Outcome, PagedTable, Panel, Tag, timeOf } from "./parts.js";
+import { Button, type Tone, useState } from "./sdk.js";
 
 const STANDINGS: Record<ToolRow["standing"], { name: string; tone: Tone; moves: ToolMove[] }> = {
   always: { name: "pinned", tone: "success", moves: ["unpin", "block"] },
@@ -36,7 +36,7 @@ function Standing({ name, steering: { entry, tools, changer } }: { name: string;
     changer.run(async () => describeStanding(await ask("moveTool", { entry, tool: name, move })));
   return (
     <div className="talaria-standing">
-      <Badge tone={standing.tone}>{standing.name}</Badge>
+      <Tag tone={standing.tone}>{standing.name}</Tag>
       {standing.moves.map((move) => (
         <Button key={move} size="sm" outlined disabled={changer.busy} onClick={() => make(move)}>
           {move}
@@ -92,7 +92,7 @@ function PastDecision({ decision, steering }: { decision: LoggedDecision; steeri
   return (
     <details onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        {timeOf(at)} <Badge tone={outcome === "slimmed" ? "success" : "secondary"}>{OUTCOMES[outcome]}</Badge>{" "}
+        {timeOf(at)} <Tag tone={outcome === "slimmed" ? "success" : "secondary"}>{OUTCOMES[outcome]}</Tag>{" "}
         {chosen ? `listed ${listed.length} of ${catalogueTools}` : `supplied ${supplied.join(", ") || "nothing"}`}{" "}
         <span className="talaria-note">
           {best && `best: ${best.name} ${best.score.toFixed(3)} · `}

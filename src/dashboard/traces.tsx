@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { duration } from "../common/numbers.js";
 import type { CallOutcome, Trace } from "../common/trace.js";
 import { useAnswer } from "./engine.js";
-import { Await, Note, Panel, Table, timeOf } from "./parts.js";
-import { Badge, type Tone, useState } from "./sdk.js";
+import { Await, Note, Panel, Table, Tag, timeOf } from "./parts.js";
+import { type Tone, useState } from "./sdk.js";
 
 const LISTED_TURNS = 50;
 const TONES: Record<CallOutcome, Tone> = {
@@ -37,7 +37,7 @@ function Timeline({ calls, ms: turnMs, untracedCalls }: Trace): ReactNode {
             </td>
             <td className="talaria-figure">{ms === null ? "untimed" : duration(ms)}</td>
             <td>
-              <Badge tone={TONES[outcome]}>{outcome}</Badge>
+              <Tag tone={TONES[outcome]}>{outcome}</Tag>
             </td>
           </tr>
         ))}

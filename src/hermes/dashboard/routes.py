@@ -47,6 +47,10 @@ def _in_profile(name: str) -> Iterator[None]:
 
 @router.post("/health")
 def health(profile: str = "") -> Any:
+    # Hermes's modules bind a home and load its .env as they are imported, so that must not happen in another profile.
+    importlib.import_module("run_agent")
+    if _plugin("switches").plugin_on():
+        _plugin("lifecycle").ensure_attached()
     with _in_profile(profile):
         return _plugin("health").report()
 
