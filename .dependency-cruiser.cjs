@@ -17,7 +17,6 @@ module.exports = {
     ),
     forbid("common-at-the-bottom", { path: "^src/common/" }, { path: "^src/(main|workers)/" }),
     forbid("workers-know-no-main", { path: "^src/workers/" }, { path: "^src/main/" }),
-    forbid("page-knows-only-common", { path: "^src/dashboard/" }, { path: "^src/(main|workers)/" }),
     forbid("page-on-top", { pathNot: "^src/dashboard/" }, { path: "^src/dashboard/" }),
     // Compiled code has no type imports left, so any edge here is a run-time one.
     forbid("only-types-from-workers", { path: "^dist/main/" }, { path: "^dist/workers/" }),

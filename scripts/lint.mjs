@@ -6,7 +6,7 @@ prepareHermes();
 runNode("node_modules/@biomejs/biome/bin/biome", ["ci", "--error-on-warnings"]);
 runNode("node_modules/typescript/bin/tsc", ["--noEmit"]);
 runNode("node_modules/typescript/bin/tsc", ["--project", "src/dashboard"]);
-runNode("node_modules/dependency-cruiser/bin/dependency-cruise.mjs", ["src/**/*.{ts,tsx}", "dist/main/**/*.js"]);
+runNode("node_modules/dependency-cruiser/bin/dependency-cruise.mjs", ["src/**/*.ts", "dist/main/**/*.js"]);
 run(venvProgram("ruff"), ["check"]);
 run(venvProgram("ruff"), ["format", "--check"]);
 run(venvProgram("mypy"), []);

@@ -4,4 +4,5 @@ const threeDigits = (value: number): string => value.toLocaleString("en-US", { m
 
 export const duration = (ms: number): string => (ms < 1000 ? `${threeDigits(ms)} ms` : `${threeDigits(ms / 1000)} s`);
 
-export const dollars = (usd: number): string => `$${usd < 1 ? threeDigits(usd) : usd.toFixed(2)}`;
+export const dollars = (usd: number): string =>
+  usd.toLocaleString("en-US", { style: "currency", currency: "USD", maximumFractionDigits: usd < 0.1 ? 4 : 2 });

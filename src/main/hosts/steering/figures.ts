@@ -21,18 +21,23 @@ function withCost(usage: UsagePeriod): CostedUsage {
   return { ...usage, weightedTokens: Math.round(counted || estimated) };
 }
 
+function add(left: CostedUsage, right: CostedUsage): CostedUsage {
+  const sum = { ...left };
+  for (const figure of Object.keys(sum) as (keyof CostedUsage)[]) sum[figure] += right[figure];
+  return sum;
+}
+
 /** Tokens, cost and tool latency, for each period of a range that ends now. */
 export async function readFigures({ lanes: { slim, trace } }: Engine, range: Range): Promise<Figures> {
   const { count, ms } = PERIODS[range];
   const since = (Math.floor(Date.now() / ms) - count + 1) * ms;
-  const { ledger } = slim.delivery;
-  const [total] = await ledger.usage({ since });
+  const usage = (await slim.delivery.ledger.usage({ since, periodMs: ms })).map(withCost);
   return {
     periods: Array.from({ length: count }, (_, period) => since + period * ms),
-    usage: (await ledger.usage({ since, periodMs: ms })).map(withCost),
+    usage,
     latency: await trace.latency({ sinceMs: since, bucketMs: ms }),
     total: {
-      usage: total ? withCost(total) : null,
+      usage: usage.length > 0 ? { ...usage.reduce(add), at: since } : null,
       latency: await trace.latency({ sinceMs: since, bucketMs: Number.MAX_SAFE_INTEGER }),
     },
   };
