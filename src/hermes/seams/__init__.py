@@ -1,7 +1,6 @@
 """Every private name of Hermes that the plugin touches is declared in this package, in its lane's file."""
 
 import importlib
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -79,7 +78,7 @@ class Seam:
     def _locate(self) -> Any:
         for module_name in self.modules:
             try:
-                owner = module = sys.modules.get(module_name) or importlib.import_module(module_name)
+                owner = module = importlib.import_module(module_name)
                 for part in self.name.split(".")[:-1]:
                     owner = getattr(owner, part)
                 getattr(owner, self._attribute)

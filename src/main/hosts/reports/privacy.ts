@@ -27,6 +27,7 @@ export function readPrivacy({ home, settings }: Config): Privacy {
     ],
     [join(home, "owner-entries"), "digests of the entries of MEMORY.md and USER.md that groups must not see"],
     [join(home, "index"), "the names of the folders that running engines have indexed"],
+    [join(home, "backups"), "the last ten copies of config.yaml from before `talaria advise` changed it"],
     [join(home, "probes.json"), "which of Hermes's files each lane was checked against"],
     [defaultModelFolder(), "the embedding model"],
   ];
