@@ -13,8 +13,6 @@ from fastapi import APIRouter, HTTPException
 _START_WAIT_S = 30
 _STATUS_OF_CODE = {"invalid_argument": 400, "not_found": 404, "invalid_settings": 409, "lane_off": 409}
 
-router = APIRouter()
-
 
 def _plugin(module: str) -> Any:
     try:
@@ -45,7 +43,6 @@ def _in_profile(name: str) -> Iterator[None]:
         reset_hermes_home_override(token)
 
 
-@router.post("/health")
 def health(profile: str = "") -> Any:
     # Hermes's modules bind a home and load its .env as they are imported, so that must not happen in another profile.
     importlib.import_module("run_agent")
@@ -55,7 +52,6 @@ def health(profile: str = "") -> Any:
         return _plugin("health").report()
 
 
-@router.post("/{action}")
 def forward(action: str, args: dict[str, Any], profile: str = "") -> Any:
     with _in_profile(profile):
         if switch := _plugin("switches").off_switch():
@@ -65,3 +61,8 @@ def forward(action: str, args: dict[str, Any], profile: str = "") -> Any:
             return _plugin("sidecar").call("dashboard", fields, start_wait_s=_START_WAIT_S).fields
         except _plugin("errors").SidecarError as error:
             raise HTTPException(_STATUS_OF_CODE.get(error.code, 503), str(error)) from error
+
+
+router = APIRouter()
+router.add_api_route("/health", health, methods=["POST"])
+router.add_api_route("/{action}", forward, methods=["POST"])
