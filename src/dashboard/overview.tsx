@@ -55,7 +55,10 @@ function Latency({ figures, statistic }: { figures: Figures; statistic: Statisti
     }),
   );
   return (
-    <Panel title="Tool latency by lane" note="Logarithmic scale. “stock” is Hermes's own path.">
+    <Panel
+      title="Tool latency by lane"
+      note="Logarithmic scale. “stock” is what no lane served, such as todo or web tools."
+    >
       {series.length === 0 ? (
         <Note>No tool call was traced in this range.</Note>
       ) : (

@@ -31,6 +31,8 @@ export async function confinedPage(browser: Browser, origin: string) {
     (url) => url.origin !== origin,
     (route) => route.abort(),
   );
+  // Hermes's chat tab connects from any page, and that would start its terminal interface.
+  await page.routeWebSocket(/./, () => {});
   return page;
 }
 
