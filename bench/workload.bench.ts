@@ -5,11 +5,12 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { packageRoot } from "../src/common/package.js";
 import { modelFolder } from "../test/support/embedding-model.js";
-import { ms, printMachine, printTable, times } from "./support/compare.js";
+import { printMachine } from "./support/compare.js";
 import { startDirect } from "./support/direct.js";
 import { type BenchHermes, startHermes } from "./support/hermes.js";
 import { realTree } from "./support/trees.js";
-import { type Conversation, conversation, type Kind, NEW_FILES } from "./workload/conversation.js";
+import { type Conversation, conversation, NEW_FILES } from "./workload/conversation.js";
+import { printReport, type Totals } from "./workload/report.js";
 
 const MODEL_TIME_S = 0.3;
 const text = (value: string) => ({ type: "string", default: value }) as const;
@@ -17,7 +18,7 @@ const { values } = parseArgs({
   options: {
     files: text("6000"),
     seed: text("1"),
-    conversations: text("1"),
+    conversations: text("2"),
     "tree-share": text("0.5"),
     only: text(""),
   },
@@ -37,6 +38,12 @@ ms = hermes.run("""
 """, prompt=prompt, session=session, options=options)
 result = {"ms": ms, "results": model.tool_results()[-sum(len(each["steps"]) for each in rounds):]}`;
 
+const ATTACH = `
+import run_agent, time
+started = time.perf_counter()
+plugin("lifecycle").ensure_attached()
+result = (time.perf_counter() - started) * 1000`;
+
 /** The conversation writes, so it gets a copy of the tree. */
 function workingTree(fileCount: number): string {
   const tree = `${realTree(fileCount)}-workload`;
@@ -45,13 +52,6 @@ function workingTree(fileCount: number): string {
     renameSync(`${tree}-draft`, tree);
   }
   return tree;
-}
-
-interface Totals {
-  /** Each round: Hermes's whole tool step, the tool bodies within it, and the programs' own time within those. */
-  rounds: { kind: Kind; stepMs: number; bodyMs: number; programMs: number }[];
-  requestMs: number;
-  turnMs: number;
 }
 
 async function play(hermes: BenchHermes, options: object, session: string, script: Conversation, totals: Totals) {
@@ -94,66 +94,29 @@ const starters = {
 const contenders = [];
 for (const [name, start] of Object.entries(starters).filter(([name]) => name.includes(values.only))) {
   const hermes = await start();
-  // `talaria install` runs the probes, and a user types while the sidecar starts.
-  if (name === "talaria")
-    await hermes.inside("plugin('lifecycle').ensure_attached(); plugin('sidecar').call('settled')");
-  await hermes.inside("sys.path.append(folder); import stopwatch; stopwatch.install()", {
-    folder: join(packageRoot, "bench/workload"),
-  });
-  const totals: Totals = { rounds: [], requestMs: 0, turnMs: 0 };
-  contenders.push({ name, hermes, totals, options: name === "talaria" ? {} : { tool_delay: 0 } });
+  // Installing runs the probes. Attaching is part of a process's first turn, and counts.
+  if (name === "talaria") await hermes.outside("hermes.home.talaria('doctor').check_returncode()");
+  const attachMs = name === "talaria" ? await hermes.inside<number>(ATTACH) : 0;
+  const folder = join(packageRoot, "bench/workload");
+  await hermes.inside("sys.path.append(folder); import stopwatch; stopwatch.install()", { folder });
+  contenders.push({ name, hermes, attachMs, options: name === "talaria" ? {} : { tool_delay: 0 } });
 }
 
+printMachine();
 for (let number = 0; number < Number(values.conversations); number++) {
   const script = conversation(work, Number(values.seed) + number, Number(values["tree-share"]));
-  for (const { hermes, options, totals } of contenders) {
+  const results: Record<string, Totals> = {};
+  for (const { name, hermes, options, attachMs } of contenders) {
+    const startMs = number === 0 ? attachMs : 0;
+    const totals: Totals = { rounds: [], requestMs: startMs, turnMs: startMs };
     try {
       await play(hermes, options, `conversation-${number}`, script, totals);
     } finally {
       for (const [path, original] of script.originals) writeFileSync(join(work, path), original);
       rmSync(join(work, NEW_FILES), { recursive: true, force: true });
     }
+    results[name] = totals;
   }
+  printReport(`${values.files} files, conversation ${number + 1} of the process, in ms`, results);
 }
 await Promise.all(contenders.map(({ hermes }) => hermes.close()));
-
-const byName = Object.fromEntries(contenders.map(({ name, totals }) => [name, totals]));
-const sum = ({ rounds }: Totals, part: (round: Totals["rounds"][0]) => number, kind?: Kind) =>
-  rounds.filter((round) => round.kind === (kind ?? round.kind)).reduce((total, round) => total + part(round), 0);
-const added = (totals: Totals) =>
-  totals === byName.talaria ? Math.max(0, totals.requestMs - (byName.direct?.requestMs ?? 0)) : 0;
-const inStep = (totals: Totals, kind?: Kind) => sum(totals, ({ stepMs, programMs }) => stepMs - programMs, kind);
-const inBodies = (totals: Totals, kind?: Kind) => sum(totals, ({ bodyMs, programMs }) => bodyMs - programMs, kind);
-
-function row(name: string, figure: (totals: Totals) => number) {
-  const [stock, direct, talaria] = ["stock", "direct", "talaria"].map((name) =>
-    byName[name] ? figure(byName[name]) : Number.NaN,
-  ) as [number, number, number];
-  const perConversation = (total: number) => ms(total / Number(values.conversations));
-  const ratios =
-    stock > 0 ? { "Against stock": times(stock / talaria), "Against direct": times(direct / talaria) } : {};
-  return {
-    "": name,
-    Stock: perConversation(stock),
-    Direct: perConversation(direct),
-    Talaria: perConversation(talaria),
-    ...ratios,
-  };
-}
-
-const KINDS: [Kind, string][] = [
-  ["read", "25 reads"],
-  ["search", "16 searches"],
-  ["command", "6 read-only commands"],
-  ["write", "29 writes and patches"],
-  ["program", "24 programs, less their own time"],
-];
-printMachine();
-printTable(`${values.files} files: ms in a conversation of 100 calls`, [
-  row("**Tool time, less the programs' own**", (totals) => inStep(totals) + added(totals)),
-  ...KINDS.map(([kind, name]) => row(name, (totals) => inStep(totals, kind))),
-  row("Added to model requests", added),
-  row("The same total within `handle_function_call`", (totals) => inBodies(totals) + added(totals)),
-  row("Tool time with the programs", (totals) => sum(totals, ({ stepMs }) => stepMs) + added(totals)),
-  row("Whole turns", ({ turnMs }) => turnMs),
-]);

@@ -9,6 +9,7 @@ from . import caller, commands, profile, sidecar, switches, tool_call
 _lock = threading.RLock()
 _attached = False
 _attaching = False
+_warmed_up = False
 
 # Lanes add functions here to run around every tool call. Each gets the call and the function that continues it.
 around_tool_call: list[Callable[[tool_call.ToolCall, Callable[[], Any]], Any]] = []
@@ -78,6 +79,14 @@ def _serve_tool_call(*, tool_name: str, args: dict[str, Any], next_call: Callabl
         tool_call.current.reset(token)
 
 
+def _warm_up_tools(*, request: Any, next_call: Callable[[Any], Any], **_: Any) -> Any:
+    global _warmed_up
+    if not _warmed_up:
+        _warmed_up = True
+        sidecar.notify("warmUpTools")
+    return next_call(request)
+
+
 def register(ctx: Any) -> None:
     commands.register(ctx)
     if not switches.plugin_on():
@@ -87,4 +96,5 @@ def register(ctx: Any) -> None:
     for hook in ("on_session_start", "pre_llm_call", "pre_gateway_dispatch"):
         ctx.register_hook(hook, ensure_attached)
     ctx.register_middleware("tool_execution", _serve_tool_call)
+    ctx.register_middleware("llm_execution", _warm_up_tools)
     _registrar.add_context(ctx)

@@ -93,8 +93,7 @@ def start_in_background() -> None:
 
     def start() -> None:
         with contextlib.suppress(Declined):
-            # The tool list is chosen once, so the ranking model should be ready by the first message.
-            connect(_MAX_BACK_OFF_S).notify("slim.warm", home, None, b"")
+            connect(_MAX_BACK_OFF_S).notify("warmUpRanking", home, None, b"")
 
     threading.Thread(target=start, name="talaria-start", daemon=True).start()
 

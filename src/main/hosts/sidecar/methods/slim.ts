@@ -25,11 +25,6 @@ export const slimMethods: Methods = {
   "slim.find": (fields: { query: string; entry: string } & OnCatalogue, request) =>
     withCatalogue(fields.catalogue, request, (catalogue) => request.engine.lanes.slim.delivery.find(catalogue, fields)),
 
-  async "slim.warm"(_, { engine }) {
-    await engine.lanes.slim.delivery.warm();
-    return undefined;
-  },
-
   "slim.record"(report: RequestReport, { engine }) {
     engine.lanes.slim.delivery.record(report);
     return undefined;
