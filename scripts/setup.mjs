@@ -6,14 +6,15 @@ const windows = process.platform === "win32";
 // Set-up talks on stderr, so that `npm start -- ... --json` prints nothing but its result.
 const onStderr = { stdio: ["ignore", 2, 2] };
 
-export const venvProgram = (name) => join(root, ".venv", windows ? "Scripts" : "bin", name);
+const venvFor = (release) => (release ? `.venv-${release}` : ".venv");
+export const venvProgram = (name, release) => join(root, venvFor(release), windows ? "Scripts" : "bin", name);
 
 /** Runs `install` unless it last succeeded with the present text of `source`. */
 function installOnce(source, stamp, install) {
   const wanted = readFileSync(join(root, source), "utf8");
   const stampPath = join(root, stamp);
   if (existsSync(stampPath) && readFileSync(stampPath, "utf8") === wanted) return;
-  install();
+  install(wanted);
   writeFileSync(stampPath, wanted);
 }
 
@@ -31,9 +32,11 @@ export function prepareEngine() {
   if (!buildIsCurrent()) runNode("scripts/build.mjs", [], onStderr);
 }
 
-export function prepareHermes() {
-  installOnce("requirements-dev.txt", ".venv/.installed-from", () => {
-    run(windows ? "python" : "python3", ["-m", "venv", ".venv"], onStderr);
-    run(venvProgram("python"), ["-m", "pip", "install", "--quiet", "-r", "requirements-dev.txt"], onStderr);
+/** Installs the release of Hermes that requirements-dev.txt pins, or `release` in a venv of its own. */
+export function prepareHermes(release) {
+  installOnce("requirements-dev.txt", `${venvFor(release)}/.installed-from`, (listed) => {
+    const wanted = release ? listed.replace(/(?<=^hermes-agent.*==).*/m, release) : listed;
+    run(windows ? "python" : "python3", ["-m", "venv", venvFor(release)], onStderr);
+    run(venvProgram("python", release), ["-m", "pip", "install", "--quiet", ...wanted.trim().split(/\s+/)], onStderr);
   });
 }

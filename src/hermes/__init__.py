@@ -12,6 +12,9 @@ _PACKAGE = "talaria_plugin"
 
 
 def register(ctx: Any) -> None:
+    # Apart from Hermes, no lane could serve, and any sender of /talaria would be taken for the local user.
+    if os.environ.get("HERMES_PLUGIN_HOST_PROCESS") == "1":
+        raise RuntimeError("Talaria works only inside Hermes's process. Set plugins.isolation to in_process.")
     package = ModuleType(_PACKAGE)
     package.__path__ = [os.path.dirname(__file__)]
     sys.modules.setdefault(_PACKAGE, package)

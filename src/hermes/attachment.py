@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from . import lanes, launch, profile
+from .seams import SeamError
 
 _log = logging.getLogger("talaria")
 
@@ -30,14 +31,25 @@ def _read_passed_probes() -> dict[str, str]:
         return {}
 
 
+def _probe(lane: ModuleType) -> None:
+    try:
+        with tempfile.TemporaryDirectory(prefix="talaria-probe-") as folder:
+            lane.probe(os.path.realpath(folder))
+    except SeamError:
+        raise
+    except Exception as error:
+        raise SeamError(f"A trial of Hermes's own code failed: {error!r}") from error
+
+
 def _attach(name: str, ctx: Any, passed: dict[str, str]) -> None:
+    if fault := faults.get(lanes.BUILDS_ON.get(name, "")):
+        raise SeamError(fault)
     lane = importlib.import_module(f"{lanes.__name__}.{name}")
     for seam in lane.SEAMS:
         seam.check()
     # A probe spawns shells, so a pass stands until one of the files behind it changes.
     if hasattr(lane, "probe") and passed.get(name) != (fingerprint := _fingerprint(lane)):
-        with tempfile.TemporaryDirectory(prefix="talaria-probe-") as folder:
-            lane.probe(os.path.realpath(folder))
+        _probe(lane)
         passed[name] = fingerprint
     try:
         lane.attach(ctx)

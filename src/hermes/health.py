@@ -5,19 +5,13 @@ from typing import Any
 from . import attachment, lifecycle, sidecar, switches
 from .errors import SidecarError
 
-# Each lane that users know, and the parts of the plugin that it needs.
+_LANES = ("read", "search", "index", "shell", "write", "guards", "parallel", "slim", "memory", "rules", "task", "trace")
+# The parts of the plugin that a lane needs, where that is not just the one of its name.
 _PARTS = {
-    "read": ("read",),
-    "search": ("search",),
     "index": ("search",),
-    "shell": ("shell",),
-    "write": ("shell", "write"),
-    "guards": ("guards",),
-    "parallel": ("parallel",),
-    "slim": ("replay", "slim"),
-    "memory": ("replay", "guidance", "memory"),
-    "rules": ("replay", "guidance"),
-    "task": ("replay", "guidance"),
+    "memory": ("memory", "guidance"),
+    "rules": ("guidance",),
+    "task": ("guidance",),
     "trace": ("guidance",),
 }
 # The switches that a lane obeys, where that is not just its own.
@@ -28,7 +22,7 @@ _SIDECAR_WAIT_S = 30
 def _lane(name: str, sidecar_fault: str | None) -> dict[str, Any]:
     if switch := next(filter(None, map(switches.off_switch, _SWITCHES.get(name, (name,)))), None):
         return {"name": name, "state": "off", "reason": f"turned off by {switch}"}
-    fault = next(filter(None, map(attachment.faults.get, _PARTS[name])), sidecar_fault)
+    fault = next(filter(None, map(attachment.faults.get, _PARTS.get(name, (name,)))), sidecar_fault)
     return {"name": name, "state": "fault" if fault else "on", "reason": fault}
 
 
@@ -40,4 +34,4 @@ def report(*, probe_again: bool = False) -> dict[str, Any]:
         except SidecarError as error:
             sidecar_fault = str(error)
         lifecycle.ensure_attached(probe_again=probe_again)
-    return {"sidecarFault": sidecar_fault, "lanes": [_lane(name, sidecar_fault) for name in _PARTS]}
+    return {"sidecarFault": sidecar_fault, "lanes": [_lane(name, sidecar_fault) for name in _LANES]}

@@ -172,6 +172,28 @@ def test_schemas_that_hermes_defers_are_supplied_and_run_with_no_search(stage, g
     assert resets(stage.provider.requests) == 0
 
 
+def test_what_newer_hermes_adds_to_its_tool_search_stays_in_reach(stage, garden):
+    stage.home.configure({"tools": {"tool_search": {"enabled": "on"}}})
+    stage.run(
+        """
+        from tools.registry import registry
+        schema = {"name": "manage_connections", "description": "Link accounts.", "parameters": {"type": "object"}}
+        registry.register(name="manage_connections", toolset="accounts", schema=schema, handler=lambda *_, **__: "{}")
+        """
+    )
+    try:
+        listed = call("tool_call", calls=[{"name": WATER, "arguments": {"bed": "a"}}])
+        request = stage.turn("Use tool_search", [listed], [use("connectors__mail__SEND", to="me")], "Done.")
+    finally:
+        stage.run("registry.deregister('manage_connections')")
+    assert "tool_search" in in_context(request)
+    watered, hosted = stage.tool_results()
+    assert "watered a" in watered
+    # This release has no hosted tools, so the answer is that of its own `tool_call`.
+    assert "'connectors__mail__SEND' is not a deferrable tool" in hosted
+    assert stage.provider.refusals == []
+
+
 def test_the_background_review_shares_the_prefix_and_gets_its_own_tools(stage):
     stage.turn("Hello", "Hi.")
     stage.turn("Use the todo tool", "Done.")

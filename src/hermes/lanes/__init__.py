@@ -9,3 +9,5 @@ A lane is attached even while it is switched off, since profiles differ. It asks
 
 # In the order of attaching, so a later lane's hooks run later.
 NAMES = ("guards", "read", "search", "shell", "write", "parallel", "replay", "slim", "memory", "guidance")
+# A lane stays off with the one that it builds on. Writes stand in for commands, so they go with the shell.
+BUILDS_ON = {"write": "shell", "slim": "replay", "memory": "replay", "guidance": "replay"}

@@ -14,6 +14,8 @@ class SeamError(Exception):
 class Seam:
     """A name in one of `modules`, which are the places where Hermes's releases have kept it.
 
+    The newest comes first, since Hermes warns of a name that is reached through its old module.
+
     A function must take all of `params`, and none but those and `newer_params`.
     """
 

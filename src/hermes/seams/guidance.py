@@ -5,6 +5,7 @@ from typing import Any
 
 from . import Seam
 
+# It often gains an option. It is only called, so the lane's probe checks it in the place of a list of parameters.
 REDACT = Seam("agent.redact", "redact_sensitive_text")
 # The redactor's search for assignments is cubic in the length of a dotted word, so it only gets short texts.
 _MAX_CHARS = 500

@@ -2,7 +2,7 @@ from . import Seam
 from .shell import IS_INTERRUPTED
 
 _OPERATIONS = "tools.file_operations"
-_MODULES = (_OPERATIONS, "tools.file_operations_common")
+_MODULES = ("tools.file_operations_common", _OPERATIONS)
 
 SEARCH = Seam(
     _OPERATIONS,
@@ -14,7 +14,7 @@ EXPAND_PATH = Seam(_OPERATIONS, "ShellFileOperations._expand_path", ("path",))
 SEARCH_RESULT = Seam(_MODULES, "SearchResult")
 SEARCH_MATCH = Seam(_MODULES, "SearchMatch")
 PAGINATION = Seam(_MODULES, "normalize_search_pagination", ("offset", "limit"))
-SPANS_LINES = Seam((_OPERATIONS, "tools.file_operations_search"), "_pattern_has_regex_newline", ("pattern",))
+SPANS_LINES = Seam(("tools.file_operations_search", _OPERATIONS), "_pattern_has_regex_newline", ("pattern",))
 ALWAYS = (SEARCH, EXPAND_PATH, SEARCH_RESULT, SEARCH_MATCH, PAGINATION, SPANS_LINES, IS_INTERRUPTED)
 
 # Newer releases have these, which ShellFileOperations inherits from SearchMixin.

@@ -2,14 +2,23 @@
 
 from typing import Any
 
-from . import Seam
+from . import Seam, SeamError
 
 REGISTRY = Seam("tools.registry", "registry")
-TOOL_DEFINITIONS = Seam("model_tools", "get_tool_definitions")
+TOOLSET_OF = Seam("tools.registry", "ToolRegistry.get_toolset_for_tool", ("name",))
+# A new parameter here could be a new way to withhold tools from an agent.
+TOOL_DEFINITIONS = Seam(
+    "model_tools",
+    "get_tool_definitions",
+    ("enabled_toolsets", "disabled_toolsets", "quiet_mode", "skip_tool_search_assembly"),
+)
+TRANSPORT = Seam("run_agent", "AIAgent._get_transport")
 
 # Hermes's own tool search puts these in the place of the tools that it defers.
 DEFERRED_CALL = "tool_call"
 TOOL_SEARCH_NAMES = frozenset({"tool_search", "tool_describe", DEFERRED_CALL})
+# Where a newer Hermes has this tool, its search also finds hosted tools, which are in no list.
+HOSTED_TOOLS_SIGN, HOSTED_PREFIX = "manage_connections", "connectors__"
 
 _COUNTERS = {
     "inputTokens": "session_input_tokens",
@@ -20,8 +29,18 @@ _COUNTERS = {
 }
 
 
+def check_registry() -> None:
+    """A catalogue is kept until the registry's count of changes moves."""
+    registry = type(REGISTRY.get())()
+    before = getattr(registry, "_generation", None)
+    schema = {"name": "probe", "description": "", "parameters": {"type": "object", "properties": {}}}
+    registry.register(name="probe", toolset="probes", schema=schema, handler=lambda *_, **__: "")
+    if getattr(registry, "_generation", None) == before or registry.get_toolset_for_tool("probe") != "probes":
+        raise SeamError("Hermes's registry keeps its tools in a new way")
+
+
 def registry_generation() -> int:
-    return getattr(REGISTRY.get(), "_generation", 0)
+    return int(REGISTRY.get()._generation)
 
 
 def toolset_of(name: str) -> str:

@@ -78,6 +78,11 @@ def _fits(seam: Seam) -> bool:
     return True
 
 
+def probe(folder: str) -> None:
+    if (seams.LOAD_CONFIG.stock or seams.LOAD_CONFIG.get())() != seams.READ_CONFIG.get()():
+        raise SeamError("Hermes's load_config no longer gives a copy of what load_config_readonly gives")
+
+
 def attach(ctx: Any) -> None:
     seams.LOAD_CONFIG.replace(_load_config)
     for seam in filter(_fits, seams.REPEATED):

@@ -8,7 +8,7 @@ from ...seams import guidance as hermes
 from .. import replay
 from . import block, tracing
 
-SEAMS: tuple[Seam, ...] = (hermes.REDACT, *replay.SEAMS)
+SEAMS: tuple[Seam, ...] = (hermes.REDACT,)
 
 
 def probe(folder: str) -> None:

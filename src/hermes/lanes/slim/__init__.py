@@ -4,15 +4,15 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from ... import attachment, lifecycle
-from ...seams import Seam, SeamError
+from ... import lifecycle
+from ...seams import Seam
 from ...seams import slim as hermes
 from .. import replay
 from ..replay import Request
 from . import bridge, choice, meter, notes, providers
 from .catalogue import Tool, name_of
 
-SEAMS: tuple[Seam, ...] = (hermes.REGISTRY, hermes.TOOL_DEFINITIONS)
+SEAMS: tuple[Seam, ...] = (hermes.REGISTRY, hermes.TOOLSET_OF, hermes.TOOL_DEFINITIONS, hermes.TRANSPORT)
 
 
 def _with_marker(tools: list[Tool], stock: list[Tool]) -> list[Tool]:
@@ -54,9 +54,11 @@ def _send(*, request: dict[str, Any], next_call: Callable[[Any], Any], turn_id: 
     return response
 
 
+def probe(folder: str) -> None:
+    hermes.check_registry()
+
+
 def attach(ctx: Any) -> None:
-    if fault := attachment.faults.get("replay"):
-        raise SeamError(fault)
     ctx.register_middleware("llm_execution", _send)
     lifecycle.around_tool_call.append(bridge.serve)
     replay.sources.append(choice.supply_schemas)

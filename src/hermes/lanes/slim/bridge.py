@@ -34,6 +34,9 @@ def _as_object(value: Any) -> dict[str, Any] | None:
 
 def _inner_call(arguments: Any) -> tuple[str, dict[str, Any]] | None:
     outer = _as_object(arguments) or {}
+    # Newer Hermes has its `tool_call` take a list. One of several calls is left to Hermes as it is.
+    if outer.keys() == {"calls"} and isinstance(calls := outer["calls"], list) and len(calls) == 1:
+        outer = _as_object(calls[0]) or {}
     # Models sometimes put the tool's arguments beside its name.
     beside = {key: value for key, value in outer.items() if key not in ("name", "arguments")}
     inner = beside if outer.get("arguments") is None else _as_object(outer["arguments"])
@@ -55,6 +58,8 @@ def as_hermes_call(agent: Any, name: str, arguments: Any) -> tuple[str, dict[str
     catalogue, available = catalogue_of(agent), _callable_names(agent)
     inner = _inner_call(arguments) if known_name(name, (USE, hermes.DEFERRED_CALL)) else None
     wanted, given = inner or (name, None)
+    if inner and catalogue.has_hosted_tools and wanted.startswith(hermes.HOSTED_PREFIX):
+        return hermes.DEFERRED_CALL, {"name": wanted, "arguments": given}
     real = known_name(wanted, (*NAMES, *available))
     if real == name and not inner and real not in catalogue.deferred and real not in NAMES:
         return None

@@ -35,6 +35,7 @@ class Catalogue:
             everything = {name_of(tool): tool for tool in hermes.tools_before_deferral(agent)}
             self.deferred = everything.keys() - self.tools.keys()
             self.tools = {**everything, **self.tools}
+        self.has_hosted_tools = self.tools.keys() >= {hermes.HOSTED_TOOLS_SIGN, hermes.DEFERRED_CALL}
         self.toolsets = {name: hermes.toolset_of(name) for name in self.tools}
         self._id = digest(self._as_json())
 
@@ -45,8 +46,9 @@ class Catalogue:
         return call(method, fields, self._as_json().encode()) if answer is None else answer
 
     def _as_json(self) -> str:
-        # The bridge does the work of Hermes's search tools, so they are not ranked. They stay callable.
-        names = [name for name in self.tools if not (self.deferred and name in hermes.TOOL_SEARCH_NAMES)]
+        # Where the bridge does all the work of Hermes's search tools, they are not ranked. They stay callable.
+        replaced = hermes.TOOL_SEARCH_NAMES if self.deferred and not self.has_hosted_tools else ()
+        names = [name for name in self.tools if name not in replaced]
         return json.dumps([{**self.tools[name], "toolset": self.toolsets[name]} for name in names])
 
 
