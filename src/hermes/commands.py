@@ -2,16 +2,16 @@
 
 import os
 import sys
-import threading
-from collections.abc import Callable
 from typing import Any
 
 from . import caller, profile, sidecar, switches
 from .errors import SidecarError
+from .on_import import after_import
 
 _HELP = "Fast tools, slim tool lists and unbounded memory"
 _CHAT_DEADLINE_S = 20
 _COMMAND_TABLE = "hermes_cli.commands"
+_APPROVAL_COMMANDS = "hermes_cli.write_approval_commands"
 _CHAT_SERVERS = ("gateway.run", "tui_gateway.server")
 
 
@@ -46,15 +46,11 @@ def _run_chat(text: str) -> str:
         return f"Talaria: {error}"
 
 
-class _OnImport:
-    """An import finder that finds nothing, and runs `action` once when `module` is about to be imported."""
+def _attach_lanes() -> None:
+    # The lifecycle module imports this one.
+    from . import lifecycle
 
-    def __init__(self, module: str, action: Callable[[], None]) -> None:
-        self._waiting = {module: action}
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if action := self._waiting.pop(name, None):
-            threading.Thread(target=action, name="talaria-command", daemon=True).start()
+    lifecycle.ensure_attached()
 
 
 def register(ctx: Any) -> None:
@@ -66,4 +62,7 @@ def register(ctx: Any) -> None:
     if any(module in sys.modules for module in (_COMMAND_TABLE, *_CHAT_SERVERS)):
         add_chat_command()
     else:
-        sys.meta_path.insert(0, _OnImport(_COMMAND_TABLE, add_chat_command))
+        after_import(_COMMAND_TABLE, add_chat_command)
+    # `/memory approve` may come before any message, and only the memory lane knows whose the write is.
+    if switches.plugin_on():
+        after_import(_APPROVAL_COMMANDS, _attach_lanes)

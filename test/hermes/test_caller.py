@@ -73,6 +73,14 @@ def caller_of(hermes, hook, values=None):
             {"SESSION_CHAT_ID": "202", "SESSION_CHAT_TYPE": "dm"},
             ["telegram", "202", "202", False, False],
         ),
+        *(
+            (
+                {"platform": "slack", "sender_id": "U1"},
+                {"SESSION_CHAT_ID": chat, "SESSION_CHAT_TYPE": "dm"},
+                ["slack", "U1", chat, group, False],
+            )
+            for chat, group in (("D01", False), ("C01", True), ("G01", True))
+        ),
     ],
 )
 def test_each_surface(hermes, hook, values, expected):

@@ -83,8 +83,8 @@ class Profile:
             who=who,
         )
 
-    def approve_all(self):
-        return self.hermes.run("""
+    def approve_all(self, hermes=None):
+        return (hermes or self.hermes).run("""
             from hermes_cli.write_approval_commands import handle_pending_subcommand
             from tools.memory_tool import load_on_disk_store
             result = handle_pending_subcommand("memory", ["approve", "all"], memory_store=load_on_disk_store())
@@ -227,6 +227,28 @@ def test_the_owners_memories_follow_them_but_not_into_groups(profile, named_by):
         request = profile.ask(ASK, **other)
         assert ("heliotrope" in request, "marigold" in request, "Leith" in request) == (False, False, True)
     assert "heliotrope" not in json.dumps(profile.tool(BOB, action="remove"))
+
+
+def test_the_summary_at_the_iteration_limit_gets_the_same_cuts(profile):
+    profile.write("The office is in Leith")
+    profile.tool(action="add", content=CANARY)
+    for who, sees_canary in ((BOB, False), ({}, True)):
+        profile.model.script([call("memory", action="remove", old_text="nothing like it")], "A summary")
+        request = profile.ask("Tidy up", max_iterations=1, **who)
+        assert "maximum number of tool-calling iterations" in request
+        assert ("heliotrope" in request, "Leith" in request) == (sees_canary, True)
+
+
+def test_an_approval_before_the_first_message_keeps_the_owners_entry_private(profile):
+    profile.home.configure({"memory": {"write_approval": True}})
+    assert profile.tool(action="add", content="The safe is behind the atlas")["staged"] is True
+    fresh = Hermes(profile.home)
+    try:
+        assert "Approved 1" in profile.approve_all(fresh)
+    finally:
+        fresh.close()
+    assert "atlas" in profile.file.read_text()
+    assert "atlas" not in profile.ask("Hello", **BOB)
 
 
 @pytest.mark.parametrize(

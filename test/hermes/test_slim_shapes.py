@@ -170,3 +170,19 @@ def test_status_splits_the_prompt_and_gives_the_providers_figures(stage):
     assert tokens["system"] == pytest.approx(len(request["system"][0]["text"]) / 4, abs=1)
     assert tokens["history"] == 600
     assert f"counted: {CACHE_READ} read from the cache {CACHE_WRITE} written to it 3 uncached" in status
+
+
+@pytest.mark.parametrize("shape", ["chat", "anthropic", "responses"])
+def test_a_summary_at_the_iteration_limit_keeps_a_large_file_out(stage, shape):
+    stage.home.configure({"talaria": {"memory": {"enabled": True}}})
+    file = stage.home.path / "memories/MEMORY.md"
+    file.parent.mkdir(exist_ok=True)
+    file.write_text("\n§\n".join(f"Drawer {number} holds string and sealing wax" for number in range(120)))
+    try:
+        stage.provider.script([call("read_file", path=str(file.with_name("absent")))], "A summary.")
+        stage.hermes.turn("Hello", stage.session, max_iterations=1, **stage.provider.shapes[shape])
+    finally:
+        file.unlink()
+    summary = json.dumps(stage.provider.requests[-1])
+    assert "maximum number of tool-calling iterations" in summary
+    assert (summary.count("MEMORY.md is not shown"), "sealing wax" in summary) == (1, False)

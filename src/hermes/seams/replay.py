@@ -12,6 +12,8 @@ BUILD_REQUEST = Seam("agent.chat_completion_helpers", "build_api_kwargs", ("agen
 BUILD_REPLY = Seam(
     "agent.chat_completion_helpers", "build_assistant_message", ("agent", "assistant_message", "finish_reason")
 )
+# Asks for a summary at the iteration limit. Depending on the release and the provider, it bypasses BUILD_REQUEST.
+SUMMARISE = Seam("run_agent", "AIAgent._handle_max_iterations")
 
 
 def check_forwarding() -> None:
@@ -29,11 +31,11 @@ def check_forwarding() -> None:
             seam.restore()
 
 
-class _AgentWithTools:
-    """An agent that has other tools. Swapping `agent.tools` would race with the threads that read or refresh it."""
+class _AgentWith:
+    """An agent with other attributes. Swapping its own would race with the threads that read or refresh them."""
 
-    def __init__(self, agent: Any, tools: list[Any]) -> None:
-        vars(self).update(_agent=agent, tools=tools)
+    def __init__(self, agent: Any, **attributes: Any) -> None:
+        vars(self).update(attributes, _agent=agent)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._agent, name)
@@ -53,7 +55,11 @@ def build_with_tools(agent: Any, messages: list[Any], tools: list[Any]) -> Any:
         return build(agent, messages)
     if _takes_tools(build):
         return build(agent, messages, tools_for_api=tools)
-    return build(_AgentWithTools(agent, tools), messages)
+    return build(_AgentWith(agent, tools=tools), messages)
+
+
+def with_system_prompt(agent: Any, prompt: str) -> Any:
+    return _AgentWith(agent, _cached_system_prompt=prompt)
 
 
 def turn_id(agent: Any) -> str:

@@ -15,6 +15,7 @@ To take an item out of every conversation, call `forgetItems` of store/replay-jo
 import logging
 import weakref
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 from ...errors import SidecarError
@@ -42,6 +43,8 @@ _PROMPT_CHARS_COMPARED = 64
 _log = logging.getLogger("talaria")
 _user_messages: dict[str, Any] = {}
 _agents_by_turn: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictionary()
+# While Hermes asks for a summary: the system prompt that it was given, and its own.
+_summary_prompts: ContextVar[tuple[str, str] | None] = ContextVar("talaria_summary_prompts", default=None)
 
 
 def attempt(step: Callable[..., Any], *args: Any) -> Any:
@@ -103,16 +106,20 @@ def _open_turn(conversation: Conversation, agent: Any, messages: list[Message], 
     )
 
 
+def _cuts_for(turn: Turn, prompt: str, cuts: list[Cut] | None) -> list[Cut] | None:
+    for editor in system_editors:
+        edited = attempt(editor, turn, prompt, cuts)
+        cuts = cuts if edited is None else edited
+    return cuts
+
+
 def _edit_system_prompt(turn: Turn) -> None:
     state, prompt = turn.conversation.state, system_prompt(turn.messages)
     sent: list[Cut] | None = [Cut(*cut) for cut in state.cuts]
     if state.system != (current := digest(prompt)):
         # History that Talaria did not send went out under Hermes's own prompt.
         sent = None if turn.first or state.system else []
-    cuts = sent
-    for editor in system_editors:
-        edited = attempt(editor, turn, prompt, cuts)
-        cuts = cuts if edited is None else edited
+    cuts = _cuts_for(turn, prompt, sent)
     if sent is not None and cuts != sent:
         turn.conversation.reset()
     state.system, state.cuts = current, cuts or []
@@ -146,10 +153,30 @@ def _rewrite(agent: Any, messages: list[Message], tools: list[Any]) -> Request |
 
 def _build_request(agent: Any, api_messages: list[Message], tools_for_api: list[Any] | None = None) -> Any:
     tools = agent.tools if tools_for_api is None else tools_for_api
-    request = attempt(_rewrite, agent, api_messages, tools)
+    whole = api_messages
+    if prompts := _summary_prompts.get():
+        # The journal's cuts are offsets into Hermes's own prompt.
+        whole = [{**whole[0], "content": system_prompt(whole).replace(*prompts, 1)}, *whole[1:]]
+    request = attempt(_rewrite, agent, whole, tools)
     if request is None:
         return hermes.build_with_tools(agent, api_messages, tools)
     return hermes.build_with_tools(agent, request.messages, request.tools)
+
+
+def _summarise(agent: Any, *args: Any, **options: Any) -> Any:
+    """What the editors keep from a conversation stays out of its summary request too."""
+    prompt, conversation = hermes.stored_system_prompt(agent), conversation_of(agent)
+    turn = Turn(
+        agent, conversation.session, hermes.turn_id(agent), agent.platform or "", hermes.sender(agent), conversation
+    )
+    if not (cuts := _cuts_for(turn, prompt, None)):
+        return hermes.SUMMARISE.stock(agent, *args, **options)
+    shown = with_cuts({"content": prompt}, cuts)["content"]
+    token = _summary_prompts.set((shown.strip(), prompt.strip()))
+    try:
+        return hermes.SUMMARISE.stock(hermes.with_system_prompt(agent, shown), *args, **options)
+    finally:
+        _summary_prompts.reset(token)
 
 
 def _without_bound_thinking(agent: Any, reply: Message) -> Message:
@@ -184,5 +211,7 @@ def probe(_folder: str) -> None:
 def attach(ctx: Any) -> None:
     hermes.BUILD_REQUEST.replace(_build_request)
     hermes.BUILD_REPLY.replace(_build_reply)
+    if hermes.SUMMARISE.exists():
+        hermes.SUMMARISE.replace(_summarise)
     ctx.register_hook("pre_llm_call", _note_user_message)
     ctx.register_middleware("llm_execution", _send)

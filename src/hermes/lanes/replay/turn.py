@@ -43,20 +43,20 @@ class Turn:
     id: str
     platform: str
     sender: str
-    # The user's words, without what other plugins have added.
-    text: str
-    has_image: bool
-    # The last few exchanges, oldest first: what the user said, and the last text in reply.
-    history: list[tuple[str, str]]
-    # Nothing was sent before, or Hermes has just compacted and rebuilt its prompt: no cached prefix can be lost.
-    first: bool
-    # A fork of the conversation for Hermes's background review. What it adds is not kept.
-    review: bool
-    # The keys of the items that earlier messages still hold, oldest first.
-    keys: list[str]
-    # The request's messages as Hermes made them. They are not to be changed.
-    messages: Sequence[Message]
     conversation: "Conversation"
+    # The user's words, without what other plugins have added.
+    text: str = ""
+    has_image: bool = False
+    # The last few exchanges, oldest first: what the user said, and the last text in reply.
+    history: Sequence[tuple[str, str]] = ()
+    # Nothing was sent before, or Hermes has just compacted and rebuilt its prompt: no cached prefix can be lost.
+    first: bool = False
+    # A fork of the conversation for Hermes's background review. What it adds is not kept.
+    review: bool = False
+    # The keys of the items that earlier messages still hold, oldest first.
+    keys: Sequence[str] = ()
+    # The request's messages as Hermes made them. They are not to be changed.
+    messages: Sequence[Message] = ()
     # As it goes out, once the system editors have run.
     system_prompt: str = ""
     _started_at: float = field(default_factory=time.monotonic)
