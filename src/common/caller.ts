@@ -20,16 +20,19 @@ export interface Scopes {
   write?: string;
 }
 
-function isOwner({ owner, platform, sender }: Caller, owners: readonly string[]): boolean {
+type OwnerSettings = { memory: { owners: readonly string[] } };
+
+/** Whether the plugin or the settings take the sender for the owner, in a group too. */
+export function isOwner({ owner, platform, sender }: Caller, { memory: { owners } }: OwnerSettings): boolean {
   const names = [platform, sender && `${platform}:${sender}`].map((name) => name.toLowerCase());
   return owner || owners.some((named) => names.includes(named.toLowerCase()));
 }
 
 /** Whose memories, rules and traces a caller may read, and where its own go. */
-export function scopesOf(caller: Caller, settings: { memory: { owners: readonly string[] } }): Scopes {
+export function scopesOf(caller: Caller, settings: OwnerSettings): Scopes {
   const { platform, sender, chat, group } = caller;
   const own = sender || chat ? [[platform, sender, chat].map(encodeURIComponent).join(":")] : [];
   // The owner still reads what was saved in this chat before the settings named them.
-  const personal = !group && isOwner(caller, settings.memory.owners) ? [OWNER_SCOPE, ...own] : own;
+  const personal = !group && isOwner(caller, settings) ? [OWNER_SCOPE, ...own] : own;
   return { read: [...personal, PROFILE_SCOPE], write: personal[0] };
 }

@@ -1,7 +1,8 @@
-import type { Caller } from "../../../common/caller.js";
+import { type Caller, isOwner } from "../../../common/caller.js";
 import type { Engine } from "../../engine.js";
 import { describeRequest, describeUsage } from "../../lanes/slim/delivery/status.js";
-import { type Change, editSettings } from "../../settings/config-edit.js";
+import { editSettings } from "../../settings/config-edit.js";
+import { configFileOf, dryRunChanges } from "../steering/settings-changes.js";
 import type { ChatCommands } from "./chat-command.js";
 
 function stateOf({ context, lanes }: Engine, entry: string): string {
@@ -14,38 +15,35 @@ function stateOf({ context, lanes }: Engine, entry: string): string {
 async function status(_words: string[], engine: Engine, caller: Caller): Promise<string> {
   const { ledger } = engine.lanes.slim.delivery;
   const [request] = caller.session ? await ledger.requests({ session: caller.session, limit: 1 }) : [];
-  const [usage] = caller.owner && !caller.group ? await ledger.usage() : [];
+  const owner = isOwner(caller, engine.context.config.settings);
+  const [usage] = owner && !caller.group ? await ledger.usage() : [];
   return [
     stateOf(engine, caller.platform),
     ...(request ? describeRequest(request) : ["This conversation has made no request yet."]),
     ...(usage ? describeUsage(usage) : []),
-    ...(ledger.fault && caller.owner ? [`The latest records were lost: ${ledger.fault}`] : []),
+    ...(ledger.fault && owner ? [`The latest records were lost: ${ledger.fault}`] : []),
   ].join("\n");
 }
 
-async function select(words: string[], { lanes }: Engine, { platform: entry, owner }: Caller): Promise<string> {
+async function select(words: string[], { lanes, context }: Engine, caller: Caller): Promise<string> {
+  const entry = caller.platform;
   if (words.length === 0) return "Give a prompt to try: /talaria select find flights to Oslo";
   const seen = await lanes.slim.delivery.ledger.catalogue(entry);
-  if (!seen || (seen.entry !== entry && !owner)) return "No tools have been seen here yet. Send a message first.";
+  if (!seen || (seen.entry !== entry && !isOwner(caller, context.config.settings)))
+    return "No tools have been seen here yet. Send a message first.";
   const { listed, scores } = await lanes.slim.decide({ tools: seen.tools, prompt: words.join(" "), entry });
   const scoreOf = new Map(scores.map(({ name, score }) => [name, ` (${score.toFixed(2)})`]));
   const lines = listed.map((name) => `  ${name}${scoreOf.get(name) ?? ""}`);
   return [`A new conversation would list ${listed.length} of ${seen.tools.length} tools:`, ...lines].join("\n");
 }
 
-async function dryRun(words: string[], engine: Engine, { owner, platform }: Caller): Promise<string> {
+async function dryRun(words: string[], engine: Engine, caller: Caller): Promise<string> {
+  const { platform } = caller;
+  const { settings } = engine.context.config;
   const word = words.join(" ").toLowerCase();
   if (word !== "on" && word !== "off") return `${stateOf(engine, platform)} To change it: /talaria dry-run on|off`;
-  if (!owner) return "Only the owner can change Talaria's settings.";
-  const { configFile, settings } = engine.context.config;
-  if (!configFile) return "There is no config.yaml to change.";
-  const value = word === "on";
-  // A profile that sets the key would override the change.
-  const overriding = Object.entries(settings.slim.profiles).filter(
-    ([name, profile]) => profile.dry_run !== undefined && ["default", platform].includes(name.toLowerCase()),
-  );
-  const changes = overriding.map(([name]): Change => ({ path: ["slim", "profiles", name, "dry_run"], value }));
-  editSettings(configFile, [{ path: ["slim", "dry_run"], value }, ...changes]);
+  if (!isOwner(caller, settings)) return "Only the owner can change Talaria's settings.";
+  editSettings(configFileOf(engine), dryRunChanges(settings.slim, word === "on", [platform]));
   return `Dry run is ${word} for new conversations. This one keeps its tool list, and so its prompt cache.`;
 }
 
