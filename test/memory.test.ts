@@ -235,6 +235,23 @@ describe("talaria memory", () => {
     expect(run("list", "--json").json()).toMatchObject([{ text: "Lives in Leith", source: "USER.md" }]);
   });
 
+  test("an export carries the rules", async () => {
+    const [from, to] = [profile({}), profile({ "config.yaml": "talaria: {rules: {enabled: false}}" })];
+    talaria(from.home, ["rules", "add", "Never use emoji"]);
+    talaria(from.home, ["rules", "add", "--scope", "telegram:1:1", "Reply in French"]);
+    const exported = talaria(from.home, ["memory", "export"]).stdout;
+    const rulesOf = (home: string) =>
+      talaria(home, ["rules", "list", "--json"])
+        .json()
+        .map((rule: object) => ({ ...rule, id: "", usedAt: 0 }));
+
+    expect(talaria(to.home, ["memory", "import", "-"], {}, `${exported}{"rule": ""}`).stderr).toContain("line 3");
+    expect(rulesOf(to.home)).toEqual([]);
+    for (const _ of ["first", "again"]) talaria(to.home, ["memory", "import", "-"], {}, exported);
+    expect(rulesOf(to.home)).toEqual(rulesOf(from.home));
+    expect(talaria(from.home, ["memory", "export", "--scope", "owner"]).stdout).not.toContain("French");
+  });
+
   test("exports and imports without loss, and imports nothing from a bad file", async () => {
     const [from, to] = [profile({}), profile({})];
     const text = fc.string({ unit: "binary" }).map((middle) => ` \0\r\n${middle}\ud800\u2028`);

@@ -15,7 +15,7 @@ import { observe, type StyleTally } from "./style.js";
 const USE_NOTED_EVERY_MS = 3_600_000;
 
 const scopeName = v.pipe(v.string(), v.nonEmpty("expected a scope's name"));
-const addArgs = v.object({
+export const ruleSchema = v.object({
   scope: scopeName,
   text: v.pipe(
     v.string(),
@@ -29,6 +29,7 @@ const addArgs = v.object({
   createdAt: v.optional(wholeNumber(0), () => Date.now()),
   usedAt: v.optional(wholeNumber(0), () => Date.now()),
 });
+export type RuleRecord = v.InferInput<typeof ruleSchema>;
 const listArgs = v.object({ scopes: v.optional(v.array(scopeName)) });
 const forgetArgs = v.object({ ...listArgs.entries, id: v.string() });
 
@@ -42,9 +43,14 @@ export class RulesLane {
   constructor(readonly context: LaneContext) {}
 
   /** Gives the rule that then stands on the subject, which is another one if `createdAt` is older than its opposite. */
-  async add(args: v.InferInput<typeof addArgs>): Promise<{ rule: Rule; replaced: Rule[] }> {
+  async add(args: RuleRecord): Promise<{ rule: Rule; replaced: Rule[] }> {
     this.context.config.requireOn("rules");
-    const draft = validate(addArgs, args);
+    return this.import(args);
+  }
+
+  /** As `add`, but like listing and forgetting it works with the lane off. */
+  async import(args: RuleRecord): Promise<{ rule: Rule; replaced: Rule[] }> {
+    const draft = validate(ruleSchema, args);
     return this.#edit(draft.scope, (book) => {
       const rule = book.add(draft);
       if (rule) return { rule, replaced: book.removed };

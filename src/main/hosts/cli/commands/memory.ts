@@ -85,26 +85,36 @@ async function forget(ids: string[], options: Options): Promise<void> {
   print(options, { forgotten: gone.map(({ id }) => id) }, () => `Forgot ${countOf(gone.length)}.`);
 }
 
+function countBoth(memories: unknown[], { length }: unknown[]): string {
+  return countOf(memories.length) + (length > 0 ? ` and ${length} ${length === 1 ? "rule" : "rules"}` : "");
+}
+
 async function exportTo(file: string | undefined, options: Options): Promise<void> {
-  const [{ toExport }, { writeFile }] = await Promise.all([
-    import("../../../lanes/memory/export-file.js"),
-    import("node:fs/promises"),
-  ]);
-  const { memories } = await withMemory((memory) =>
-    memory.list({ scopes: scopesOf(options), storeOnly: !options.files, oldestFirst: true }),
+  const [{ toExport }, { writeFile }] = await Promise.all([import("../export-file.js"), import("node:fs/promises")]);
+  const scopes = scopesOf(options);
+  const [{ memories }, rules] = await withEngine(({ lanes }) =>
+    Promise.all([
+      lanes.memory.list({ scopes, storeOnly: !options.files, oldestFirst: true }),
+      lanes.rules.list({ scopes }),
+    ]),
   );
-  if (file === undefined || file === "-") return void process.stdout.write(toExport(memories));
-  await writeFile(file, toExport(memories), { mode: 0o600, flag: options.force ? "w" : "wx" }).catch((error) => {
+  const text = toExport(memories, rules);
+  if (file === undefined || file === "-") return void process.stdout.write(text);
+  await writeFile(file, text, { mode: 0o600, flag: options.force ? "w" : "wx" }).catch((error) => {
     throw systemCode(error) === "EEXIST"
       ? new TalariaError("invalid_argument", `${file} exists. Add --force to replace it`)
       : error;
   });
-  print(options, { exported: memories.length, file }, () => `Exported ${countOf(memories.length)} to ${file}.`);
+  print(
+    options,
+    { exported: memories.length, rules: rules.length, file },
+    () => `Exported ${countBoth(memories, rules)} to ${file}.`,
+  );
 }
 
 async function importFrom(file: string, options: Options): Promise<void> {
   const [{ fromExport, MAX_EXPORT_BYTES }, { createReadStream }] = await Promise.all([
-    import("../../../lanes/memory/export-file.js"),
+    import("../export-file.js"),
     import("node:fs"),
   ]);
   const chunks: Buffer[] = [];
@@ -115,9 +125,13 @@ async function importFrom(file: string, options: Options): Promise<void> {
       throw new TalariaError("too_large", `${file} is over ${MAX_EXPORT_BYTES} bytes. Split it by lines`);
     chunks.push(chunk);
   }
-  const records = fromExport(Buffer.concat(chunks), file === "-" ? "The input" : file);
-  const result = await withMemory((memory) => memory.import(records));
-  print(options, result, () => `Imported ${countOf(result.imported)}.`);
+  const { memories, rules } = fromExport(Buffer.concat(chunks), file === "-" ? "The input" : file);
+  const result = await withEngine(async ({ lanes }) => {
+    const { imported } = await lanes.memory.import(memories);
+    for (const rule of rules) await lanes.rules.import(rule);
+    return { imported, rules: rules.length };
+  });
+  print(options, result, () => `Imported ${countBoth(memories, rules)}.`);
 }
 
 export function addMemoryCommands(program: Command): void {
@@ -140,10 +154,12 @@ export function addMemoryCommands(program: Command): void {
   addCommand(memory, "forget <id...>", "delete memories, from MEMORY.md and USER.md too")
     .option("--scope <scope>", "the scope, where several have the id")
     .action(forget);
-  addCommand(memory, "export [file]", "write the memories of Talaria's store as JSON Lines")
+  addCommand(memory, "export [file]", "write the memories and rules of Talaria's store as JSON Lines")
     .option("--scope <scope>", "only this scope")
     .option("--files", "include the entries of MEMORY.md and USER.md")
     .option("--force", "replace the file if it exists")
     .action(exportTo);
-  addCommand(memory, "import <file>", "add the memories of an export; - reads standard input").action(importFrom);
+  addCommand(memory, "import <file>", "add the memories and rules of an export; - reads standard input").action(
+    importFrom,
+  );
 }
