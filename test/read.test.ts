@@ -1,4 +1,5 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import {
   closeSync,
   existsSync,
@@ -11,7 +12,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readPage } from "../src/common/files/read-page.js";
 import { CHUNK_BYTES } from "../src/common/files/regular-file.js";
 import { EXCERPT_BYTES, excerptMark, MAX_LINE_BYTES } from "../src/common/read.js";
@@ -140,6 +141,23 @@ describe("large files", () => {
       lines: [lines[30_000]],
       totalLines: lines.length - 1,
     });
+  });
+
+  test.runIf(process.platform === "linux")("a write through a mapping that stays open is seen", async () => {
+    const engine = await testEngine();
+    const path = fileWith(lines.join("\n"));
+    const writer = spawn("python3", [join(import.meta.dirname, "support/mmap_writer.py")]);
+    onTestFinished(() => void writer.kill());
+    const write = async (text: string) => {
+      writer.stdin.write(`${JSON.stringify([path, text, true])}\n`);
+      await once(writer.stdout, "data");
+    };
+    await write("x");
+    await vi.waitUntil(() => readPage({ path, offset: 1, limit: 1 }).index, { timeout: 10_000 });
+    const page = () => engine.read({ path, offset: 30_000, limit: 1 });
+    expect((await page()).lines).toEqual([lines[29_999]]);
+    await write("\n");
+    expect((await page()).lines).toEqual([lines[29_998]]);
   });
 
   test.runIf(posix)("a scan stops when it is cancelled", async () => {

@@ -34,6 +34,8 @@ export function toReadResult({ bytes, lineCount, totalLines, truncated }: ReadPa
 export class ReadLane implements Lane {
   /** By path, the least recently used first. Workers hold no state, so an index travels with each request. */
   readonly #indexes = new Map<string, LineIndex>();
+  /** The checks of new indexes that are under way, by path. */
+  readonly #vetting = new Map<string, Promise<void>>();
 
   readonly #quick = new QuickReads();
   #running = 0;
@@ -50,6 +52,7 @@ export class ReadLane implements Lane {
   /** Reads the pages in one pool task, unless it is one small page alone. A failure takes the place of its page. */
   async readPages(calls: ReadArgs[], options: ReadOptions = {}): Promise<(ReadPage | Failed)[]> {
     this.context.config.requireOn("read");
+    if (this.#vetting.size > 0) await Promise.all(calls.map((args) => this.#vetting.get(args?.path)));
     const checked = calls.map((args) => this.#toRequest(args));
     const requests = checked.filter((request): request is PageRequest => !("error" in request));
     const replies = (await this.#run(requests, options)).values();
@@ -57,7 +60,8 @@ export class ReadLane implements Lane {
       if ("error" in request) return request;
       const reply = replies.next().value as PageReply | Failed;
       if ("error" in reply) return reply;
-      this.#remember(request.path, reply.index ?? request.index);
+      if (reply.index) this.#vet(request.path, reply.index);
+      else this.#remember(request.path, request.index);
       return reply.page;
     });
   }
@@ -94,6 +98,19 @@ export class ReadLane implements Lane {
     } finally {
       signal?.removeEventListener("abort", cancel);
     }
+  }
+
+  /** A write through a mapping can move line ends under the same stamp, so such a file keeps no index. */
+  #vet(path: string, index: LineIndex): void {
+    if (this.#vetting.has(path)) return;
+    const vetted = this.context.pool
+      .run("index", "requireHonestTimes", path, { priority: "scoring" })
+      .then(
+        () => this.#remember(path, index),
+        () => undefined,
+      )
+      .finally(() => this.#vetting.delete(path));
+    this.#vetting.set(path, vetted);
   }
 
   #remember(path: string, index: LineIndex | undefined): void {
