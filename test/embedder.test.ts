@@ -6,6 +6,8 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { builtFile } from "../src/common/package.js";
+import { hermesProfile } from "../src/main/config.js";
+import { Engine } from "../src/main/engine.js";
 import { fetchModel } from "../src/main/runtime/model-download.js";
 import { checkModel } from "../src/main/runtime/model-files.js";
 import { StatefulWorker } from "../src/main/runtime/stateful-worker.js";
@@ -100,3 +102,20 @@ it.skipIf(!realModel)(
     expect(order).toEqual(["query", "documents"]);
   },
 );
+
+it("follows each profile's own settings, and shares a model that two profiles name", async () => {
+  const path = realModel ?? scratch();
+  const profile = (model: object, lender?: Engine) => {
+    const home = scratch({ "config.yaml": JSON.stringify({ talaria: { model } }) });
+    const engine = new Engine(hermesProfile(home), lender);
+    onTestFinished(() => engine.close());
+    return engine;
+  };
+  const first = profile({ path });
+  expect((await profile({ enabled: false }, first).context.embedder.status()).state).toBe("off");
+  expect(await profile({ path }, first).context.embedder.load()).toBe(await first.context.embedder.load());
+
+  const besideATypo = profile({ enabled: false }, profile({ pth: path }));
+  await besideATypo.remember({ scope: "s", text: "The vault code is heliotrope" });
+  expect(await besideATypo.recall({ scope: "s", prompt: "What is the vault code?" })).toHaveLength(1);
+});

@@ -1,4 +1,4 @@
-import type { Call, Verdict } from "../common/batch.js";
+import type { BatchOptions, Call, Verdict } from "../common/batch.js";
 import type { CallOptions } from "../common/call.js";
 import { type Failure, fromFailure, TalariaError, toFailure } from "../common/errors.js";
 import type { RecallArgs, Recalled, RememberArgs } from "../common/memory.js";
@@ -41,6 +41,12 @@ function toBatchResult(call: Call | undefined, outcome: Outcome): BatchResult {
   return outcome as SearchResult;
 }
 
+/** A spread would drop what the caller's object inherits, such as the `signal` of an AbortController. */
+function plain(options: BatchOptions | undefined): BatchOptions {
+  const { signal, session, since, deadlineMs } = options ?? {};
+  return { signal, session, since, deadlineMs };
+}
+
 /** One profile's lanes, store and scheduler. */
 export class Engine {
   readonly context: LaneContext;
@@ -48,13 +54,14 @@ export class Engine {
   readonly scheduler: Scheduler;
   #closing: Promise<void> | undefined;
 
-  /** An engine with a `lender` uses that engine's threads and model, and leaves closing them to it. */
+  /** An engine with a `lender` uses that engine's threads, and its model if both name it, and leaves closing them to it. */
   constructor(
     options: ConfigOptions,
     private readonly lender?: Engine,
   ) {
     const config = new Config(options);
-    const { pool, embedder } = lender?.context ?? { pool: new Pool(), embedder: new Embedder(config) };
+    const pool = lender?.context.pool ?? new Pool();
+    const embedder = new Embedder(config, lender?.context.embedder);
     const context = { config, pool, embedder, store: new Store(config.home) };
     this.context = context;
     this.lanes = {
@@ -71,20 +78,20 @@ export class Engine {
   }
 
   read(args: ReadArgs, options?: CallOptions): Promise<ReadResult> {
-    return this.#call(async () => toReadResult(await this.scheduler.read(args, options)));
+    return this.#call(async () => toReadResult(await this.scheduler.read(args, plain(options))));
   }
 
   search(args: SearchArgs, options?: CallOptions): Promise<SearchResult> {
-    return this.#call(() => this.scheduler.search(args, options));
+    return this.#call(() => this.scheduler.search(args, plain(options)));
   }
 
   shell(args: ShellArgs, options?: CallOptions): Promise<ShellResult> {
-    return this.#call(async () => toShellResult(await this.scheduler.shell(args, options)));
+    return this.#call(async () => toShellResult(await this.scheduler.shell(args, plain(options))));
   }
 
-  batch(calls: Call[], options?: CallOptions): Promise<BatchResult[]> {
+  batch(calls: Call[], options?: BatchOptions): Promise<BatchResult[]> {
     return this.#call(async () => {
-      const outcomes = await this.scheduler.batch(calls, options);
+      const outcomes = await this.scheduler.batch(calls, plain(options));
       return outcomes.map((outcome, position) => toBatchResult(calls[position], outcome));
     });
   }
@@ -117,8 +124,8 @@ export class Engine {
   }
 
   async #closeAll(): Promise<void> {
-    await Promise.allSettled([this.scheduler.close(), ...this.#allLanes().map((lane) => lane.close?.())]);
-    if (!this.lender) await Promise.all([this.context.embedder.close(), this.context.pool.close()]);
+    await Promise.allSettled(this.#allLanes().map((lane) => lane.close?.()));
+    await Promise.all([this.context.embedder.close(), this.lender ? undefined : this.context.pool.close()]);
     this.context.store.close();
   }
 

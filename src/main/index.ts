@@ -2,7 +2,7 @@ import { TalariaError } from "../common/errors.js";
 import type { ConfigOptions } from "./config.js";
 import { Engine } from "./engine.js";
 
-export type { Call, Verdict } from "../common/batch.js";
+export type { BatchOptions, Call, Verdict } from "../common/batch.js";
 export type { CallOptions } from "../common/call.js";
 export { type ErrorCode, type Failure, TalariaError } from "../common/errors.js";
 export type { RecallArgs, Recalled, RememberArgs } from "../common/memory.js";

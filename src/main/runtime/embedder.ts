@@ -96,7 +96,11 @@ export class Embedder {
   #attempt: Attempt | undefined;
   #isClosed = false;
 
-  constructor(private readonly config: Config) {}
+  /** While the settings of `lender` name the same model, its worker serves this one too. */
+  constructor(
+    private readonly config: Config,
+    private readonly lender?: Embedder,
+  ) {}
 
   /** The model if it is ready now. Otherwise this starts loading it, and the caller ranks by keyword meanwhile. */
   current(): Model | undefined {
@@ -116,7 +120,7 @@ export class Embedder {
   }
 
   async settled(): Promise<void> {
-    await this.#attempt?.status;
+    await Promise.all([this.#attempt?.status, this.lender?.settled()]);
   }
 
   async close(): Promise<void> {
@@ -124,8 +128,22 @@ export class Embedder {
     await this.#attempt?.worker?.close();
   }
 
+  #names(location: ModelLocation | undefined): boolean {
+    try {
+      return locateModel(this.config)?.folder === location?.folder;
+    } catch {
+      // One profile's invalid settings are no fault of another's.
+      return false;
+    }
+  }
+
   #refresh(): Attempt {
     const location = locateModel(this.config);
+    if (this.lender && this.lender.#names(location)) {
+      void this.#attempt?.worker?.close();
+      this.#attempt = undefined;
+      return this.lender.#refresh();
+    }
     const stamp = stampOf(location);
     const last = this.#attempt;
     const isRestartDue = last?.model && !last.worker?.isAlive && performance.now() - last.startedAt > RESTART_PAUSE_MS;
