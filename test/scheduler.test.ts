@@ -241,6 +241,16 @@ describe("admission looks at the session", () => {
   });
 });
 
+test("a signal that the options inherit still stops a call", async () => {
+  const folder = scratch();
+  const engine = await engineIn(folder);
+  const controller = new AbortController();
+  controller.abort();
+  expect(await engine.batch([shell("touch made")], controller)).toMatchObject([{ error: { code: "cancelled" } }]);
+  await expect(engine.shell({ session: "s", command: "touch made" }, controller)).rejects.toThrow("cancelled");
+  expect(existsSync(join(folder, "made"))).toBe(false);
+});
+
 describe("git", () => {
   function touchedRepository() {
     const folder = scratch({ a: "a\n", binary: "\0", c: "c\n", ".gitattributes": "c diff=x filter=x\n" });
@@ -287,6 +297,20 @@ describe("git", () => {
     expect(readFileSync(join(folder, ".git/mark"), "utf8")).toBe("ran\n");
   });
 
+  test("an embedded repository has settings of its own, so status and diff run alone", async () => {
+    const folder = scratch({ a: "a\n", "inner/b": "b\n", "sub/c": "" });
+    commitAll(join(folder, "inner"));
+    git(join(folder, "inner"), "config", "core.fsmonitor", "echo ran >.git/mark; true");
+    git(folder, "init", "-q");
+    git(folder, "add", "a");
+    const engine = await engineIn(join(folder, "sub"));
+    expect(await overlaps(engine, "git status")).toBe(true);
+    git(folder, "add", "--no-warn-embedded-repo", "inner");
+    const verdicts = [await overlaps(engine, "git status"), await overlaps(engine, "git diff")];
+    expect(existsSync(join(folder, "inner/.git/mark"))).toBe(true);
+    expect([...verdicts, await overlaps(engine, "git branch")]).toEqual([false, false, true]);
+  });
+
   test("the filter of Git LFS counts only where a file uses it", async () => {
     const folder = scratch({ "a.bin": "", "sub/b": "" });
     commitAll(folder);
@@ -298,11 +322,14 @@ describe("git", () => {
   });
 
   test("a diff is still right when no copy of the index can be made", async () => {
-    const engine = await engineIn(touchedRepository());
+    const folder = touchedRepository();
+    writeFileSync(join(folder, ".git/hooks/post-index-change"), "#!/bin/sh\ntouch .git/hooked\n", { mode: 0o755 });
+    const engine = await engineIn(folder);
     await engine.batch([shell("git diff --name-only")]);
     vi.stubEnv("TMPDIR", "/dev/null");
     onTestFinished(() => void vi.unstubAllEnvs());
     expect(await engine.batch([shell("git diff --name-only")])).toMatchObject([{ output: "c\n" }]);
+    expect(existsSync(join(folder, ".git/hooked"))).toBe(false);
   });
 
   test("a pager does not start", async () => {

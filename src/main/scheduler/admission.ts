@@ -1,9 +1,17 @@
+import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { toFailure } from "../../common/errors.js";
+import { stampOf } from "../../common/listing.js";
 import type { ShellView } from "../../common/shell.js";
 import { analyze, type Reading } from "./classifier/classify.js";
 import type { Manner } from "./order.js";
-import { describeRepository, type ExtraVariables, NO_OPTIONAL_LOCKS, type Repository } from "./repository.js";
+import {
+  describeRepository,
+  type ExtraVariables,
+  embedsRepository,
+  NO_OPTIONAL_LOCKS,
+  type Repository,
+} from "./repository.js";
 import { refusalOfSession } from "./session.js";
 
 export interface Admission {
@@ -25,6 +33,8 @@ function alone(reason: string): Admission {
 export class Admitter {
   /** Git commands that overlap share one look at their repository. */
   #lastLook: { key: string; at: number; repository: Promise<Repository> } | undefined;
+  /** Listing a large index is slow, so the answer stands until git replaces the file. */
+  #lastListing: { key: string; embeds: Promise<boolean> } | undefined;
 
   constructor(private readonly runScript: RunScript) {}
 
@@ -57,7 +67,24 @@ export class Admitter {
     if (other) return alone("git runs in more than one folder");
     const { index, riskySetting } = await this.#look(folder, view, since ?? performance.now());
     if (riskySetting) return alone(`the git setting ${riskySetting} could start a program or write`);
+    const entersOthers = rewritesIndex || git.some(({ subcommand }) => subcommand === "status");
+    if (entersOthers && index && (await this.#embeds(index, folder, view))) {
+      return alone("git enters an embedded repository, whose settings could start a program");
+    }
     return { manner, readOnly: { ...NO_OPTIONAL_LOCKS, ...(rewritesIndex && index && { GIT_INDEX_FILE: index }) } };
+  }
+
+  #embeds(index: string, folder: string, view: ShellView): Promise<boolean> | false {
+    const file = statSync(index, { throwIfNoEntry: false });
+    if (!file) return false;
+    const key = `${index} ${stampOf(file)}`;
+    if (this.#lastListing?.key !== key) {
+      const variables = { ...view.variables, TALARIA_FOLDER: folder };
+      const embeds = embedsRepository((script) => this.runScript(script, { ...view, variables }));
+      this.#lastListing = { key, embeds };
+      embeds.catch(() => (this.#lastListing = undefined));
+    }
+    return this.#lastListing.embeds;
   }
 
   #look(folder: string, view: ShellView, since: number): Promise<Repository> {

@@ -12,6 +12,8 @@ const LIST_SETTINGS = `command git -C "$TALARIA_FOLDER" rev-parse --absolute-git
 printf '\\0'; exec git -C "$TALARIA_FOLDER" config --list -z 2>/dev/null`;
 const FIND_LFS_FILE = `cd -P -- "$TALARIA_FOLDER" && cd -P -- "./$(command git rev-parse --show-cdup)" &&
 exec git ls-files -- ':(attr:filter=lfs)'`;
+const FIND_EMBEDDED = `command git -C "$TALARIA_FOLDER" ls-files --stage -- :/ | command grep -m 1 ^160000
+[ $? -le 1 ]`;
 
 // Each makes a reading command start a program, fetch objects or write a file. A pager starts only on a terminal.
 const RISKY_SETTINGS = [
@@ -24,7 +26,7 @@ const RISKY_SETTINGS = [
   /^trace2\..*target\n/,
   /^hook\./,
   // A submodule has settings of its own.
-  /^submodule\.(.+\.url|active)\n/,
+  /^(submodule\.(.+\.url|active)\n|diff\.submodule\ndiff)/,
 ];
 
 export interface Repository {
@@ -49,6 +51,11 @@ export async function describeRepository(run: (script: string) => Promise<string
   };
 }
 
+/** Whether the index lists another repository, in which `git status` and `git diff` run under its own settings. */
+export async function embedsRepository(run: (script: string) => Promise<string>): Promise<boolean> {
+  return (await run(FIND_EMBEDDED)) !== "";
+}
+
 async function copyIndex(index: string, copy: string): Promise<void> {
   // Git distrusts entries that are as new as the index, so the copy must not look newer.
   const seconds = Math.floor((await stat(index)).mtimeMs / 1000);
@@ -67,15 +74,14 @@ export async function withPrivateIndex<Result>(
   const index = variables.GIT_INDEX_FILE;
   if (!index) return work(variables);
   let folder: string | undefined;
-  let own: ExtraVariables;
+  // Writing any index runs the post-index-change hook.
+  const own: ExtraVariables = { GIT_CONFIG_PARAMETERS: "'core.hookspath=/dev/null'" };
   try {
     folder = await mkdtemp(join(tmpdir(), "talaria-index-"));
     await copyIndex(index, join(folder, "index"));
-    // Writing any index runs the post-index-change hook.
-    own = { GIT_INDEX_FILE: join(folder, "index"), GIT_CONFIG_PARAMETERS: "'core.hookspath=/dev/null'" };
+    own.GIT_INDEX_FILE = join(folder, "index");
   } catch {
     // There is no index yet, or no room for a copy. The command still owes the right answer.
-    own = {};
   }
   try {
     return await work({ ...variables, ...own });

@@ -116,8 +116,6 @@ export class Scheduler {
     return classify(validate(commandSchema, { command }).command);
   }
 
-  async close(): Promise<void> {}
-
   #start(calls: Call[], options: CallOptions): Promise<Outcome>[] {
     const line = new Line();
     const reads = new ReadGroup((requests) => this.#readPages(requests, options));
