@@ -19,8 +19,8 @@ faults: dict[str, str | None] = {}
 
 
 def _fingerprint(lane: ModuleType) -> str:
-    files = sorted({seam.file for seam in lane.SEAMS} | {str(lane.__file__)})
-    return json.dumps([launch.VERSION, [(file, (stat := os.stat(file)).st_size, stat.st_mtime_ns) for file in files]])
+    files = {seam.file for seam in lane.SEAMS} | {str(lane.__file__)}
+    return json.dumps([launch.VERSION, sorted((stat.st_size, stat.st_mtime_ns) for stat in map(os.stat, files))])
 
 
 def _read_passed_probes() -> dict[str, str]:

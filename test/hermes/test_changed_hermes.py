@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.changed_hermes import renamed, start_changed, with_code, with_parameter, with_step
+from support.changed_hermes import PATIENT, renamed, start_changed, with_code, with_parameter, with_step
 from support.model import call
 from support.providers import tool_names
 
@@ -84,7 +84,7 @@ plugin('lifecycle').around_tool_call.append(note)
     [pytest.param(table, run.split(), id=f"{kind}: {run}") for kind, (table, runs) in RUNS.items() for run in runs],
 )
 def test_only_the_changed_lanes_turn_off(make_home, start, model, table, lanes):
-    home = make_home(config={"talaria": {"slim": {"deadline_ms": 60_000}, "guidance": {"deadline_ms": 20_000}}})
+    home = make_home(config=PATIENT)
     hermes = start_changed(start, home, *(table[lane][0] for lane in lanes))
     off = {*lanes, *(dependant for lane in lanes for dependant in DEPENDANTS.get(lane, ()))}
 

@@ -2,7 +2,7 @@
 
 import json
 
-from support.changed_hermes import start_changed, with_code, with_parameter
+from support.changed_hermes import PATIENT, start_changed, with_code, with_parameter
 from support.model import call
 from support.providers import resets, tool_names
 
@@ -37,10 +37,64 @@ FOLDERS_IN_WRITE = """
         return _plain_write(self, path, content)
     ShellFileOperations.write_file, ShellFileOperations._atomic_write = _write_file, _atomic_write
 """
+SEARCH_MIXIN = """
+    class SearchMixin:
+        def _run_rg_bounded(self, words, fetch_limit, timeout, *, merge_stderr=False):
+            raise AssertionError("the engine should have run this")
+
+        def _zero_match_probe(self, pattern, path, file_glob):
+            return self._run_rg_bounded(["rg", "-i", "--count-matches", pattern, path], 50, 30).stdout
+
+    class ShellFileOperations(SearchMixin, ShellFileOperations):
+        def search(self, pattern, path=".", target="content", file_glob=None, limit=50, offset=0,
+                   output_mode="content", context=0, order="discovery"):
+            whole = os.path.join(self.cwd, path)
+            return super().search(pattern, whole, target, file_glob, limit, offset, output_mode, context)
+
+        def _read_file_native(self, path, offset, limit): ...
+"""
+RPC_MODULE = """
+    def _rpc_server_loop(server_sock, task_id, tool_call_log, tool_call_counter, max_tool_calls, allowed_tools,
+                         stop_event, rpc_token, dispatch=None, session_id=""):
+        from tools.code_execution_tool import serve
+        serve(server_sock, task_id, tool_call_log, tool_call_counter, max_tool_calls, allowed_tools,
+              stop_event, rpc_token)
+"""
+RPC_CALLER = """
+    serve = _rpc_server_loop
+    def _rpc_server_loop(*args):
+        from tools import code_execution_rpc
+        code_execution_rpc._rpc_server_loop(*args, session_id="s1")
+"""
+TOOLS_AS_PARAMETER = """
+    _plain_build = build_api_kwargs
+    def build_api_kwargs(agent, api_messages, tools_for_api=None):
+        return {**_plain_build(agent, api_messages), "tools": tools_for_api or agent.tools}
+"""
+
+
+def test_what_has_moved_is_followed(make_home, start, model):
+    hermes = start_changed(
+        start,
+        make_home(config=PATIENT),
+        with_code("tools/file_operations.py", SEARCH_MIXIN),
+        with_code("tools/code_execution_rpc.py", RPC_MODULE),
+        with_code("tools/code_execution_tool.py", RPC_CALLER),
+        with_code("agent/chat_completion_helpers.py", TOOLS_AS_PARAMETER),
+    )
+    assert hermes.faults() == {}
+    for name in ("a.txt", "b.txt"):
+        (hermes.work / name).write_text("Hello\n")
+    assert "./a.txt:1" in hermes.tool("search_files", pattern="hello", path=".")["warning"]
+    assert hermes.tool("search_files", pattern="*.txt", target="files", path=".")["files"] == ["./a.txt", "./b.txt"]
+    script = "import hermes_tools; print(hermes_tools.parallel([{'tool': 'read_file', 'args': {'path': 'a.txt'}}]))"
+    assert "1|Hello" in hermes.tool("execute_code", code=script)["output"]
+    hermes.turn("Hello")
+    assert "use_tool" in tool_names(model.requests[0])
 
 
 def test_every_lane_serves(make_home, start, model):
-    home = make_home(config={"talaria": {"slim": {"deadline_ms": 60_000}, "guidance": {"deadline_ms": 20_000}}})
+    home = make_home(config=PATIENT)
     hermes = start_changed(
         start,
         home,

@@ -249,7 +249,9 @@ def test_a_sidecar_that_dies_after_planning_leaves_the_commands_to_run_once_in_o
         import os, signal
         def kill_once(**_):
             hooks["pre_tool_call"].remove(kill_once)
-            os.kill(plugin("sidecar").connect().pid, signal.SIGKILL)
+            connection = plugin("sidecar").connect()
+            os.kill(connection.pid, signal.SIGKILL)
+            connection._ended.wait()
         hooks["pre_tool_call"].append(kill_once)
         """
     )

@@ -65,6 +65,8 @@ REQUIRED = (
     FILE_OPERATIONS,
 )
 
+# In 0.18, the session that last ran a command. The file tools of every other ignore the environment's cwd.
+CWD_OWNER = "cwd_owner"
 # From 0.19 on.
 RECORDED_CWD = Seam(_TERMINAL, "get_session_cwd")
 OUTPUT_COLLECTOR = Seam((_OUTPUT, _BASE), "_BoundedOutputCollector")

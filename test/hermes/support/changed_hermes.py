@@ -8,6 +8,9 @@ import shutil
 import textwrap
 from pathlib import Path
 
+# Deadlines that hold on a loaded machine.
+PATIENT = {"talaria": {"slim": {"deadline_ms": 60_000}, "guidance": {"deadline_ms": 20_000}}}
+
 _HERMES = importlib.metadata.distribution("hermes-agent")
 _SOURCE = Path(_HERMES.locate_file(""))
 
@@ -22,6 +25,7 @@ def _edit(folder, file, change):
     if not (folder / package).exists():
         copy = shutil.copytree if (_SOURCE / package).is_dir() else shutil.copy
         copy(_SOURCE / package, folder / package)
+    (folder / file).touch()
     (folder / file).write_text(change((folder / file).read_text()))
 
 

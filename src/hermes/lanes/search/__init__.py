@@ -110,7 +110,9 @@ def probe(folder: str) -> None:
     with open(os.path.join(folder, "notes.txt"), "wb") as file:
         file.write("one\ntwo \u8a9e\n".encode())
     stock = local_files.probe_operations(folder).search(pattern="two", path="notes.txt")
-    page = {"matches": [{"path": "notes.txt", "line": 2, "text": "two \u8a9e"}], "rowsSoFar": 1, "truncated": False}
+    # Without rg, newer Hermes runs grep on the whole path.
+    path = next((match.path for match in stock.matches if match.path.endswith("/notes.txt")), "notes.txt")
+    page = {"matches": [{"path": path, "line": 2, "text": "two \u8a9e"}], "rowsSoFar": 1, "truncated": False}
     if stock.to_dict() != _to_result(page).to_dict():
         raise SeamError("Hermes's search gives a match in a form that Talaria does not know")
 

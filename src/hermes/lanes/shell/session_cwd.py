@@ -48,5 +48,16 @@ def _set(environment: Any, cwd: str) -> None:
         call.shared[_KEY] = sessions.current().cwd = cwd
 
 
+def _get_owner(environment: Any) -> Any:
+    """A call sees its own conversation's cwd, so that is never another's."""
+    return "" if _call_of(environment) else vars(environment).get(seams.CWD_OWNER, "")
+
+
+def _set_owner(environment: Any, owner: str) -> None:
+    vars(environment)[seams.CWD_OWNER] = owner
+
+
 def attach() -> None:
+    if not seams.RECORDED_CWD.exists():
+        setattr(seams.LOCAL_ENVIRONMENT.get(), seams.CWD_OWNER, property(_get_owner, _set_owner))
     seams.LOCAL_ENVIRONMENT.get().cwd = property(_get, _set)
