@@ -48,7 +48,7 @@ def _identify(platform: str, sender: Any, chat: Any, chat_type: Any, session: st
     delivers = platform == "cron" and bool(_session_value("CRON_AUTO_DELIVER_PLATFORM"))
     if platform in _LOCAL_PLATFORMS and not delivers:
         return Caller(platform=platform, sender="", chat="", group=False, owner=True, session=session)
-    # Hermes calls Slack's direct messages among several people "dm" too. Only a chat of two has an id that starts with D.
+    # Hermes calls Slack's direct messages among several people "dm" too. Only the id of a pair's starts with D.
     is_slack_group = platform == "slack" and bool(chat) and not chat.startswith("D")
     group = is_slack_group or (bool(chat_type) and chat_type not in _PRIVATE_CHAT_TYPES)
     owner = bool(sender) and allowed_users.is_only_user(platform, sender)

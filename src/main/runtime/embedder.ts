@@ -128,21 +128,23 @@ export class Embedder {
     await this.#attempt?.worker?.close();
   }
 
-  #names(location: ModelLocation | undefined): boolean {
+  #lenderOf(location: ModelLocation | undefined): Embedder | undefined {
+    const { lender } = this;
     try {
-      return locateModel(this.config)?.folder === location?.folder;
+      return lender && locateModel(lender.config)?.folder === location?.folder ? lender : undefined;
     } catch {
       // One profile's invalid settings are no fault of another's.
-      return false;
+      return undefined;
     }
   }
 
   #refresh(): Attempt {
     const location = locateModel(this.config);
-    if (this.lender && this.lender.#names(location)) {
+    const lender = this.#lenderOf(location);
+    if (lender) {
       void this.#attempt?.worker?.close();
       this.#attempt = undefined;
-      return this.lender.#refresh();
+      return lender.#refresh();
     }
     const stamp = stampOf(location);
     const last = this.#attempt;
