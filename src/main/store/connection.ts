@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import type Libsql from "libsql";
 import { systemCode, TalariaError } from "../../common/errors.js";
 import { damaged, unwritable } from "./faults.js";
-import { MIGRATIONS } from "./migrations/all.js";
+import { MIGRATIONS } from "./migrations.js";
 import { restoreRow, toStored, type Value } from "./values.js";
 
 // A check reads every page, so a larger store's damage shows when a page is first used, or to `talaria doctor`.
