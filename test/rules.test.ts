@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { DAY_MS } from "../src/common/guidance.js";
+import { DAY_MS } from "../src/common/time.js";
 import { answerChat } from "../src/main/hosts/chat/chat.js";
 import type { Settings } from "../src/main/index.js";
 import { talaria } from "./support/cli.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { DAY_MS } from "../src/common/guidance.js";
+import { DAY_MS } from "../src/common/time.js";
 import type { ReportedCall, TurnReport } from "../src/common/trace.js";
 import { referencesIn } from "../src/main/lanes/trace/references.js";
 import { toTrace } from "../src/main/lanes/trace/to-trace.js";

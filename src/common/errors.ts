@@ -29,6 +29,11 @@ export interface Failure {
   message: string;
 }
 
+/** Takes the place of one result among several. */
+export interface Failed {
+  error: Failure;
+}
+
 export class TalariaError extends Error {
   override readonly name = "TalariaError";
 

@@ -28,7 +28,6 @@ export interface Rule {
 }
 
 export const MAX_RULE_CHARS = 300;
-export const DAY_MS = 86_400_000;
 
 /** A rule's key in the replay journal and in traces. */
 export function ruleKey(id: string): string {

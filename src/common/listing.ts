@@ -26,13 +26,6 @@ export interface Listing {
   isText: Uint8Array;
 }
 
-export function sharedArray<View>(
-  type: { new (buffer: SharedArrayBuffer): View; BYTES_PER_ELEMENT: number },
-  length: number,
-): View {
-  return new type(new SharedArrayBuffer(length * type.BYTES_PER_ELEMENT));
-}
-
 export function namesOf({ names, nameStarts, kinds }: Listing, from = 0, to = kinds.length): string[] {
   const start = nameStarts[from] as number;
   return Buffer.from(names.buffer, start, (nameStarts[to] as number) - start - 1)

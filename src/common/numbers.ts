@@ -6,3 +6,5 @@ export const duration = (ms: number): string => (ms < 1000 ? `${threeDigits(ms)}
 
 export const dollars = (usd: number): string =>
   usd.toLocaleString("en-US", { style: "currency", currency: "USD", maximumFractionDigits: usd < 0.1 ? 4 : 2 });
+
+export const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;

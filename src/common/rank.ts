@@ -1,3 +1,5 @@
+import { sharedArray } from "./shared-array.js";
+
 /** An inverted index over a fixed run of documents. Every array is in shared memory, so a task gets it for free. */
 export interface KeywordIndex {
   /** Term hashes, in ascending order. */
@@ -49,19 +51,10 @@ export function fromVector(vector: Vector): Float32Array {
   return Float32Array.from(new Int8Array(vector.buffer, vector.byteOffset, width), (value) => value * scale);
 }
 
-interface TypedArrayClass<Typed> {
-  new (buffer: SharedArrayBuffer): Typed;
-  BYTES_PER_ELEMENT: number;
-}
-
-export function sharedArray<Typed>(Kind: TypedArrayClass<Typed>, length: number): Typed {
-  return new Kind(new SharedArrayBuffer(length * Kind.BYTES_PER_ELEMENT));
-}
-
 /** The vectors end to end, in shared memory. */
 export function toMatrix(vectors: readonly Vector[]): Uint8Array {
   const size = vectors[0]?.length ?? 0;
-  const matrix = sharedArray<Uint8Array>(Uint8Array, vectors.length * size);
+  const matrix = sharedArray(Uint8Array, vectors.length * size);
   for (const [row, vector] of vectors.entries()) matrix.set(vector, row * size);
   return matrix;
 }

@@ -1,7 +1,8 @@
 import type { Stats } from "node:fs";
 import { TalariaError } from "../errors.js";
-import { settledBefore, sharedArray, stampOf } from "../listing.js";
+import { settledBefore, stampOf } from "../listing.js";
 import type { ReadArgs, ReadPage } from "../read.js";
+import { sharedCopy } from "../shared-array.js";
 import { PageBuilder } from "./page-builder.js";
 import { byteOrderMark, CHUNK_BYTES, readChunk, withRegularFile } from "./regular-file.js";
 
@@ -28,12 +29,6 @@ export interface PageReply {
   page: ReadPage & { bytes: Uint8Array<ArrayBuffer> };
   /** Made by this read. */
   index?: LineIndex;
-}
-
-function toShared(numbers: number[]): Float64Array {
-  const shared = sharedArray(Float64Array, numbers.length);
-  shared.set(numbers);
-  return shared;
 }
 
 /** The last chunk that starts before line `offset` does. */
@@ -81,7 +76,7 @@ function readOpenFile(file: number, stats: Stats, request: PageRequest, beforeCh
   return {
     // The size that /proc and /sys report is not that of their text.
     page: { bytes, lineCount, totalLines, truncated, fileSize: known ? stats.size : bytesRead, sample },
-    index: newlinesBefore && { stamp, totalLines, newlinesBefore: toShared(newlinesBefore) },
+    index: newlinesBefore && { stamp, totalLines, newlinesBefore: sharedCopy(Float64Array, newlinesBefore) },
   };
 }
 

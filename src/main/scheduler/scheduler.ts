@@ -1,10 +1,11 @@
 import * as v from "valibot";
 import { type BatchOptions, type Call, MAX_BATCH_CALLS, type Verdict } from "../../common/batch.js";
 import type { CallOptions } from "../../common/call.js";
-import { type Failure, fromFailure, TalariaError, toFailure } from "../../common/errors.js";
+import { type Failed, fromFailure, TalariaError, toFailure } from "../../common/errors.js";
 import type { ReadArgs, ReadPage } from "../../common/read.js";
 import type { SearchArgs, SearchResult } from "../../common/search.js";
 import type { ShellArgs, ShellOutcome, ShellView } from "../../common/shell.js";
+import { MAX_TIMER_MS } from "../../common/time.js";
 import { validate, wholeNumber } from "../../common/validate.js";
 import type { Config } from "../config.js";
 import { WORKER_COUNT } from "../runtime/pool.js";
@@ -18,9 +19,7 @@ import { latch, stoppedBy, withDeadline } from "./waiting.js";
 
 const SCRIPT_TIMEOUT_MS = 5000;
 const SCRIPT_OUTPUT_BYTES = 1024 * 1024;
-const MAX_DEADLINE_MS = 2 ** 31 - 1;
 
-type Failed = { error: Failure };
 export type Outcome = ReadPage | SearchResult | ShellOutcome | Failed;
 
 /** An admitted command keeps the `cwd` in which it was admitted. */
@@ -52,7 +51,7 @@ const batchSchema = v.object({
     v.array(v.unknown()),
     v.check(({ length }) => length >= 1 && length <= MAX_BATCH_CALLS, `a batch holds 1 to ${MAX_BATCH_CALLS} calls`),
   ),
-  deadlineMs: v.optional(wholeNumber(1, MAX_DEADLINE_MS)),
+  deadlineMs: v.optional(wholeNumber(1, MAX_TIMER_MS)),
 });
 const callSchema = v.object({ tool: v.picklist(["read", "search", "shell"]), args: v.object({}) });
 const commandSchema = v.object({ command: v.string() });

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { readdir, rm, rmdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-
-const DAY_MS = 86_400_000;
+import { DAY_MS } from "../../common/time.js";
 
 /** The plugin writes the journal, and src/hermes/lanes/replay/journal.py gives its layout. */
 function itemFolder(home: string, key: string): string {

@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { bitCount } from "../../common/bit-count.js";
 import { bitsOf, GRAM_BYTES, hashGram, roll } from "../../common/grams.js";
-import { settledBefore, sharedArray, stampOf } from "../../common/listing.js";
+import { settledBefore, stampOf } from "../../common/listing.js";
+import { sharedArray } from "../../common/shared-array.js";
 import { readBlocks } from "./blocks.js";
 import { giveWay } from "./give-way.js";
 
@@ -45,12 +47,6 @@ function addGrams(block: Uint8Array, length: number, wordMask: number): void {
     const hash = hashGram(gram);
     (scratch[hash & wordMask] as number) |= bitsOf(hash);
   }
-}
-
-function bitCount(word: number): number {
-  const pairs = word - ((word >>> 1) & 0x55555555);
-  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
-  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
 /** Halves the filter in `scratch` while it stays sparse enough to rule files out. */

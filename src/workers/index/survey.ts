@@ -1,8 +1,9 @@
 import { type Dirent, statSync } from "node:fs";
 import { TalariaError } from "../../common/errors.js";
-import { Kind, type Listing, namesOf, STAMP_FIELDS, sharedArray } from "../../common/listing.js";
+import { Kind, type Listing, namesOf, STAMP_FIELDS } from "../../common/listing.js";
 import { byKey, fromBytes, toBytes } from "../../common/path-order.js";
 import { RULE_NAMES, type RuleStates, recordRules, rulePathsIn } from "../../common/rule-files.js";
+import { sharedArray } from "../../common/shared-array.js";
 import { checkFileSystem } from "./file-systems.js";
 import { type FolderContent, hasClearName, readFolder } from "./folders.js";
 import { giveWay } from "./give-way.js";

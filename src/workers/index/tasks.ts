@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { TalariaError } from "../../common/errors.js";
-import { sharedArray } from "../../common/listing.js";
+import { sharedArray } from "../../common/shared-array.js";
 import { readBlocks } from "./blocks.js";
 import { checkFileSystem } from "./file-systems.js";
 import { findMappedInodes } from "./filters.js";

@@ -1,4 +1,5 @@
-import { type KeywordIndex, sharedArray } from "../../common/rank.js";
+import type { KeywordIndex } from "../../common/rank.js";
+import { sharedArray } from "../../common/shared-array.js";
 import { tokenize } from "./tokenize.js";
 
 /** Terms with their weights: a document's frequencies, or a query. */
@@ -30,7 +31,7 @@ function hashTerm(term: string): number {
 }
 
 export function buildKeywordIndex(documents: readonly Terms[]): KeywordIndex {
-  const lengths = sharedArray<Float32Array>(Float32Array, documents.length);
+  const lengths = sharedArray(Float32Array, documents.length);
   const holders = new Map<string, number[]>();
   let postingCount = 0;
   let totalLength = 0;
@@ -45,10 +46,10 @@ export function buildKeywordIndex(documents: readonly Terms[]): KeywordIndex {
     postingCount += terms.size;
   }
   const index: KeywordIndex = {
-    terms: sharedArray<Float64Array>(Float64Array, holders.size),
-    starts: sharedArray<Uint32Array>(Uint32Array, holders.size + 1),
-    documents: sharedArray<Uint32Array>(Uint32Array, postingCount),
-    frequencies: sharedArray<Float32Array>(Float32Array, postingCount),
+    terms: sharedArray(Float64Array, holders.size),
+    starts: sharedArray(Uint32Array, holders.size + 1),
+    documents: sharedArray(Uint32Array, postingCount),
+    frequencies: sharedArray(Float32Array, postingCount),
     lengths,
     totalLength,
   };

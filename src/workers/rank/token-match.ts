@@ -1,10 +1,5 @@
+import { bitCount } from "../../common/bit-count.js";
 import { type Encoding, signRowBytes } from "../../common/rank.js";
-
-function countBits(word: number): number {
-  const pairs = word - ((word >>> 1) & 0x55555555);
-  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
-  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
-}
 
 function toWords(signs: Uint8Array): Int32Array {
   return new Int32Array(new Uint8Array(signs).buffer);
@@ -17,7 +12,7 @@ function bestCosine(token: Int32Array, text: Int32Array): number {
   for (let start = 0; start < text.length; start += token.length) {
     let differing = 0;
     for (let word = 0; word < token.length; word++) {
-      differing += countBits((token[word] as number) ^ (text[start + word] as number));
+      differing += bitCount((token[word] as number) ^ (text[start + word] as number));
     }
     fewest = Math.min(fewest, differing);
   }

@@ -1,4 +1,5 @@
-import { type KeywordIndex, sharedArray } from "../../common/rank.js";
+import type { KeywordIndex } from "../../common/rank.js";
+import { sharedCopy } from "../../common/shared-array.js";
 import type { Tool } from "../../common/slim.js";
 import { buildKeywordIndex, countTerms, documentFrequency, inverseFrequency, type Terms } from "./bm25.js";
 import { buildVocabulary, type Vocabulary } from "./spelling.js";
@@ -31,12 +32,6 @@ export interface IndexedTools {
   /** The texts to embed, two for each tool. */
   passages: string[];
   summaries: string[];
-}
-
-function shared(values: number[]): Uint32Array {
-  const array = sharedArray<Uint32Array>(Uint32Array, values.length);
-  array.set(values);
-  return array;
 }
 
 function purposeTerms({ name, toolset, summary }: ToolText): Terms {
@@ -79,15 +74,11 @@ function link(offered: string[][], wanted: string[][]): Uint32Array {
     const targets = keys.map((key) => holders.get(key) ?? []).filter((found) => found.length <= MAX_LINK_TARGETS);
     return [...new Set(targets.flat())].flatMap((target) => (target === tool ? [] : [tool, target]));
   });
-  return shared(pairs);
+  return sharedCopy(Uint32Array, pairs);
 }
 
 function traitsOf(texts: ToolText[]): ToolIndex["traits"] {
-  const trait = (valueFor: (text: ToolText) => number): Float32Array => {
-    const values = sharedArray<Float32Array>(Float32Array, texts.length);
-    values.set(texts.map(valueFor));
-    return values;
-  };
+  const trait = (valueFor: (text: ToolText) => number): Float32Array => sharedCopy(Float32Array, texts.map(valueFor));
   return {
     looksUp: trait(({ ownName }) => Number(tokenize(ownName).some((term) => LOOKUP_VERBS.has(term)))),
     nameLength: trait(({ ownName }) => Math.log1p(tokenize(ownName).length)),
@@ -107,7 +98,7 @@ export function buildToolIndex(tools: Tool[]): IndexedTools {
     purposes: buildKeywordIndex(purposes),
     names: buildKeywordIndex(texts.map((each) => nameShares(each, text))),
     vocabulary: buildVocabulary(purposes.flatMap((terms) => [...terms.keys()])),
-    groups: shared(groups),
+    groups: sharedCopy(Uint32Array, groups),
     mentions: link(
       inGroup(({ ownName }) => [ownName]),
       inGroup((each) =>

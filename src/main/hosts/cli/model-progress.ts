@@ -1,7 +1,7 @@
+import { megabytes } from "../../../common/numbers.js";
 import { type FetchedModel, fetchModel } from "../../runtime/model-download.js";
 
 const BAR_WIDTH = 30;
-const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(1);
 
 /** Downloads the model, with a progress bar on stderr: redrawn on a terminal, a line for each quarter elsewhere. */
 export async function fetchModelWithProgress(): Promise<FetchedModel> {
@@ -14,7 +14,7 @@ export async function fetchModelWithProgress(): Promise<FetchedModel> {
         if (step === shownStep) return;
         shownStep = step;
         const bar = "#".repeat(Math.floor((doneBytes / totalBytes) * BAR_WIDTH)).padEnd(BAR_WIDTH);
-        const line = `Embedding model [${bar}] ${megabytes(doneBytes)} of ${megabytes(totalBytes)} MB`;
+        const line = `Embedding model [${bar}] ${megabytes(doneBytes)} of ${megabytes(totalBytes)}`;
         process.stderr.write(isTTY ? `\r${line}` : `${line}\n`);
       },
     });

@@ -5,12 +5,10 @@ import type { Engine } from "../../engine.js";
 import { type Change, editSettings } from "../../settings/config-edit.js";
 import { parseConfig, readConfigText } from "../../settings/config-file.js";
 import { parseSettings } from "../../settings/schema.js";
+import { valueAt } from "../steering/settings-changes.js";
 import { carrySettings } from "./old-settings.js";
 import { carryStores } from "./old-stores.js";
 import type { Report } from "./report.js";
-
-const valueAt = (section: unknown, path: string[]): unknown =>
-  path.reduce((object, key) => (object as Record<string, unknown> | undefined)?.[key], section);
 
 /** Two old keys can mean one setting. Lists then add up, and off wins over on. */
 function combine(earlier: unknown, later: unknown): unknown {

@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { megabytes } from "../../../common/numbers.js";
 import type { Config } from "../../config.js";
 import { defaultModelFolder } from "../../runtime/model-files.js";
-import { megabytes } from "./status.js";
 
 export interface Privacy {
   network: string;

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { megabytes } from "../../../common/numbers.js";
 import { packageVersion } from "../../../common/package.js";
 import type { Engine } from "../../engine.js";
 import { readIndexStatuses } from "../../lanes/search/index/status.js";
@@ -24,8 +25,6 @@ export async function readStatus({ context: { config }, lanes }: Engine, hermesH
     usage: (await ledger.usage())[0] ?? null,
   };
 }
-
-export const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
 
 function describeIndexes({ indexes }: Status): string[] {
   const lines = indexes.flatMap(({ folders }) =>

@@ -1,12 +1,12 @@
 import type { CostedUsage, Figures, Range } from "../../../common/dashboard.js";
 import type { UsagePeriod } from "../../../common/delivery.js";
-import { DAY_MS } from "../../../common/guidance.js";
+import { DAY_MS, HOUR_MS } from "../../../common/time.js";
 import type { Engine } from "../../engine.js";
 
 const PERIODS: Record<Range, { count: number; ms: number }> = {
   "10m": { count: 30, ms: 20_000 },
   "1h": { count: 30, ms: 120_000 },
-  "24h": { count: 24, ms: DAY_MS / 24 },
+  "24h": { count: 24, ms: HOUR_MS },
   "7d": { count: 28, ms: DAY_MS / 4 },
   "30d": { count: 30, ms: DAY_MS },
 };

@@ -1,3 +1,4 @@
+import { ends } from "../../../common/clip.js";
 import type { EarlierExchange } from "../../../common/memory.js";
 import type { QueryText, Question } from "../../../common/memory-index.js";
 import { fromVector } from "../../../common/rank.js";
@@ -17,11 +18,6 @@ const REFERS_BACK = new RegExp(
   "i",
 );
 const SAME_IN_TWO_SCRIPTS = ["The cat is asleep", "Кошка спит"] as const;
-
-/** A long message is mostly something pasted, with the request before or after it. */
-function ends(text: string, maxChars: number): string {
-  return text.length <= maxChars ? text : `${text.slice(0, maxChars / 2)}\n${text.slice(-maxChars / 2)}`;
-}
 
 function isMostlyLatin(text: string): boolean {
   return text.replace(/\P{sc=Latn}/gu, "").length * 2 >= text.replace(/\P{L}/gu, "").length;

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { EarlierExchange } from "../../../common/memory.js";
 import type { MemoryHit } from "../../../common/memory-index.js";
 import type { Encoding } from "../../../common/rank.js";
+import { RecentMap } from "../../../common/recent-map.js";
 import { plus } from "../../../common/vector-math.js";
 import { within } from "../../../common/within.js";
 import type { Model } from "../../runtime/embedder.js";
@@ -28,8 +29,7 @@ export interface Search extends EarlierExchange {
 
 /** Ranks the memories of the scopes in use, and embeds them in the background. */
 export class Recaller {
-  /** The least recently used first. */
-  readonly #indexes = new Map<string, ScopeIndex>();
+  readonly #indexes = new RecentMap<string, ScopeIndex>(MAX_INDEXED_SCOPES);
   readonly #toEmbed = new Set<ScopeIndex>();
   #embedding: Promise<void> | undefined;
   #isClosed = false;
@@ -84,10 +84,7 @@ export class Recaller {
 
   #index(scope: string): ScopeIndex {
     const index = this.#indexes.get(scope) ?? new ScopeIndex(this.context, scope);
-    this.#indexes.delete(scope);
     this.#indexes.set(scope, index);
-    const [oldest] = this.#indexes.keys();
-    if (oldest !== undefined && this.#indexes.size > MAX_INDEXED_SCOPES) this.#indexes.delete(oldest);
     return index;
   }
 

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import * as v from "valibot";
 import type { Memory, MemorySource, Metadata } from "../../../common/memory.js";
 
-export const MAX_TEXT_CHARS = 100_000;
+const MAX_TEXT_CHARS = 100_000;
 const MAX_NAME_CHARS = 512;
 const MAX_METADATA_CHARS = 16_000;
 

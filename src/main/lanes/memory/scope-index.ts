@@ -1,6 +1,6 @@
 import { setImmediate as nextTick } from "node:timers/promises";
 import type { MemorySegment } from "../../../common/memory-index.js";
-import { sharedArray } from "../../../common/rank.js";
+import { sharedCopy } from "../../../common/shared-array.js";
 import * as feed from "../../store/memory-feed.js";
 import type { LaneContext } from "../context.js";
 import { SegmentVectors } from "./segment-vectors.js";
@@ -13,12 +13,6 @@ const MIN_SEGMENT_ROWS = 256;
 interface Part extends Omit<MemorySegment, "matrix"> {
   range: feed.SerialRange;
   vectors?: SegmentVectors;
-}
-
-function shared(values: number[]): Float64Array {
-  const array = sharedArray<Float64Array>(Float64Array, values.length);
-  array.set(values);
-  return array;
 }
 
 /** One scope's memories as the workers score them. It follows the store, whichever process writes there. */
@@ -92,8 +86,14 @@ export class ScopeIndex {
       const texts = rows.map((row) => row.text);
       parts.push({
         range,
-        serials: shared(rows.map((row) => row.serial)),
-        savedAt: shared(rows.map((row) => row.savedAt)),
+        serials: sharedCopy(
+          Float64Array,
+          rows.map((row) => row.serial),
+        ),
+        savedAt: sharedCopy(
+          Float64Array,
+          rows.map((row) => row.savedAt),
+        ),
         keywords: await pool.run("rank", "indexMemories", texts, { priority: "scoring" }),
       });
       start = range.last;

@@ -1,4 +1,4 @@
-import { sharedArray } from "../../../common/rank.js";
+import { sharedArray } from "../../../common/shared-array.js";
 import { addVector } from "../../../common/vector-math.js";
 import type { VectorRow } from "../../store/memory-feed.js";
 
@@ -30,7 +30,7 @@ export class SegmentVectors {
     for (const { serial, vector } of vectors) {
       const row = this.#missing.get(serial);
       if (row === undefined) continue;
-      this.matrix ??= sharedArray<Uint8Array>(Uint8Array, this.#rowCount * vector.length);
+      this.matrix ??= sharedArray(Uint8Array, this.#rowCount * vector.length);
       this.matrix.set(vector, row * vector.length);
       this.sum = addVector(vector, this.sum);
       this.#missing.delete(serial);

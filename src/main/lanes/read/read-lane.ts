@@ -1,7 +1,6 @@
 import * as v from "valibot";
-import { type Failure, toFailure } from "../../../common/errors.js";
+import { type Failed, toFailure } from "../../../common/errors.js";
 import type { LineIndex, PageReply, PageRequest } from "../../../common/files/read-page.js";
-import { sharedArray } from "../../../common/listing.js";
 import {
   DEFAULT_PAGE_LINES,
   MAX_PAGE_BYTES,
@@ -10,6 +9,8 @@ import {
   type ReadPage,
   type ReadResult,
 } from "../../../common/read.js";
+import { RecentMap } from "../../../common/recent-map.js";
+import { sharedArray } from "../../../common/shared-array.js";
 import { validate, wholeNumber } from "../../../common/validate.js";
 import type { Lane, LaneContext } from "../context.js";
 import { QuickReads } from "./quick-reads.js";
@@ -24,16 +25,14 @@ const readSchema = v.object({
   maxLineBytes: v.optional(wholeNumber(1, MAX_PAGE_BYTES)),
 });
 
-type Failed = { error: Failure };
-
 export function toReadResult({ bytes, lineCount, totalLines, truncated }: ReadPage): ReadResult {
   const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
   return { lines: text.split(text.includes("\r") ? /\r?\n/ : "\n", lineCount), totalLines, truncated };
 }
 
 export class ReadLane implements Lane {
-  /** By path, the least recently used first. Workers hold no state, so an index travels with each request. */
-  readonly #indexes = new Map<string, LineIndex>();
+  /** By path. Workers hold no state, so an index travels with each request. */
+  readonly #indexes = new RecentMap<string, LineIndex>(MAX_INDEXED_FILES);
   /** The checks of new indexes that are under way, by path. */
   readonly #vetting = new Map<string, Promise<void>>();
 
@@ -61,7 +60,7 @@ export class ReadLane implements Lane {
       const reply = replies.next().value as PageReply | Failed;
       if ("error" in reply) return reply;
       if (reply.index) this.#vet(request.path, reply.index);
-      else this.#remember(request.path, request.index);
+      else if (request.index) this.#indexes.set(request.path, request.index);
       return reply.page;
     });
   }
@@ -106,17 +105,10 @@ export class ReadLane implements Lane {
     const vetted = this.context.pool
       .run("index", "requireHonestTimes", path, { priority: "scoring" })
       .then(
-        () => this.#remember(path, index),
+        () => void this.#indexes.set(path, index),
         () => undefined,
       )
       .finally(() => this.#vetting.delete(path));
     this.#vetting.set(path, vetted);
-  }
-
-  #remember(path: string, index: LineIndex | undefined): void {
-    if (!index) return;
-    this.#indexes.delete(path);
-    this.#indexes.set(path, index);
-    if (this.#indexes.size > MAX_INDEXED_FILES) this.#indexes.delete(this.#indexes.keys().next().value as string);
   }
 }

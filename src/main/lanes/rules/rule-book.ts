@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { DAY_MS, type Rule } from "../../../common/guidance.js";
+import type { Rule } from "../../../common/guidance.js";
+import { DAY_MS } from "../../../common/time.js";
 import type { Settings } from "../../settings/schema.js";
 import { deleteRules, insertRule, selectRules } from "../../store/rule-table.js";
 import type { Sql } from "../../store/store.js";

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { TalariaError } from "../../../common/errors.js";
 import { MAX_RULE_CHARS, RULE_SOURCES, type Rule, ruleKey } from "../../../common/guidance.js";
 import { ownWords } from "../../../common/own-words.js";
+import { HOUR_MS } from "../../../common/time.js";
 import { validate, wholeNumber } from "../../../common/validate.js";
 import { forgetItems } from "../../store/replay-journal.js";
 import { deleteRules, markRulesUsed, saveStyleTally, selectRules, selectStyleTally } from "../../store/rule-table.js";
@@ -12,7 +13,7 @@ import { isExpired, RuleBook } from "./rule-book.js";
 import { observe, type StyleTally } from "./style.js";
 
 // Expiry counts days, so a use need not be written down on every turn.
-const USE_NOTED_EVERY_MS = 3_600_000;
+const USE_NOTED_EVERY_MS = HOUR_MS;
 
 const scopeName = v.pipe(v.string(), v.nonEmpty("expected a scope's name"));
 export const ruleSchema = v.object({

@@ -3,6 +3,7 @@ import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import * as v from "valibot";
 import type { CallOptions } from "../../../common/call.js";
 import { TalariaError } from "../../../common/errors.js";
+import { RecentMap } from "../../../common/recent-map.js";
 import type {
   ShellArgs,
   ShellOutcome,
@@ -11,9 +12,10 @@ import type {
   VariableChanges,
   Variables,
 } from "../../../common/shell.js";
+import { MAX_TIMER_MS } from "../../../common/time.js";
 import { validate, wholeNumber } from "../../../common/validate.js";
 import { environment } from "../../config.js";
-import { MAX_OUTPUT_BYTES, MAX_TIMEOUT_MS } from "../../settings/shell.js";
+import { MAX_OUTPUT_BYTES } from "../../settings/shell.js";
 import type { Lane, LaneContext } from "../context.js";
 import { type Execution, Executor, type Job, MAX_COMMAND_CHARACTERS } from "./executor.js";
 import type { KeptOutput } from "./output-window.js";
@@ -27,7 +29,7 @@ const argsSchema = v.object({
   session: v.pipe(v.string(), v.nonEmpty()),
   command: v.pipe(text, v.maxLength(MAX_COMMAND_CHARACTERS)),
   cwd: v.optional(text),
-  timeoutMs: v.optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(MAX_TIMEOUT_MS))),
+  timeoutMs: v.optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(MAX_TIMER_MS))),
   tty: v.optional(v.boolean()),
   stdin: v.optional(v.union([v.string(), v.instance(Uint8Array)])),
   maxOutputBytes: v.optional(wholeNumber(1, MAX_OUTPUT_BYTES)),
@@ -73,8 +75,7 @@ function findBash(): string {
 
 export class ShellLane implements Lane {
   readonly executor: Executor;
-  /** Least recently used first. */
-  readonly #sessions = new Map<string, Session>();
+  readonly #sessions = new RecentMap<string, Session>(MAX_SESSIONS);
   #inherited: Variables = {};
   #bash: string | undefined;
 
@@ -148,9 +149,6 @@ export class ShellLane implements Lane {
   #remember(session: string, cwd: string, changes: VariableChanges = {}): void {
     const exports = { ...this.#sessions.get(session)?.exports };
     for (const [name, value] of Object.entries(changes)) exports[name] = value ?? undefined;
-    this.#sessions.delete(session);
     this.#sessions.set(session, { cwd, exports });
-    const [oldest = ""] = this.#sessions.keys();
-    if (this.#sessions.size > MAX_SESSIONS) this.#sessions.delete(oldest);
   }
 }

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { TalariaError, toFailure } from "../../../common/errors.js";
+import { RecentMap } from "../../../common/recent-map.js";
 import type { Tool } from "../../../common/slim.js";
 import { validate } from "../../../common/validate.js";
 import type { LaneContext } from "../context.js";
@@ -49,7 +50,7 @@ function serialize(tools: Tool[]): string {
 
 /** The catalogues most recently used. */
 export class Catalogs {
-  readonly #byContent = new Map<string, Entry>();
+  readonly #byContent = new RecentMap<string, Entry>(MAX_CATALOGS, ({ catalog }) => catalog.close());
 
   constructor(private readonly context: LaneContext) {}
 
@@ -79,13 +80,7 @@ export class Catalogs {
 
   #use(key: string, parts: unknown[]): Catalog {
     const catalog = this.#byContent.get(key)?.catalog ?? new Catalog(JSON.parse(key), this.context);
-    this.#byContent.delete(key);
     this.#byContent.set(key, { catalog, parts });
-    for (const [oldestKey, oldest] of this.#byContent) {
-      if (this.#byContent.size <= MAX_CATALOGS) break;
-      oldest.catalog.close();
-      this.#byContent.delete(oldestKey);
-    }
     return catalog;
   }
 }

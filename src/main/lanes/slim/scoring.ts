@@ -1,3 +1,4 @@
+import { ends } from "../../../common/clip.js";
 import type { Turn } from "../../../common/slim.js";
 import type { ScoreInput } from "../../../workers/rank/tool-scores.js";
 import type { TurnVectors } from "../../../workers/rank/tool-signals.js";
@@ -11,11 +12,9 @@ const REPLY_CHARACTERS = 600;
 const SHORT_PROMPT_CHARACTERS = 100;
 const EMBEDDED_REPLY = { characters: 200, maxTokens: 24 };
 
-/** A request stands before or after what was pasted with it. Full-width letters become plain ones for the model. */
+/** Full-width letters become plain ones for the model. */
 export function clipPrompt(prompt: string): string {
-  const half = PROMPT_CHARACTERS / 2;
-  const clipped = prompt.length > PROMPT_CHARACTERS ? `${prompt.slice(0, half)}\n${prompt.slice(-half)}` : prompt;
-  return clipped.normalize("NFKC");
+  return ends(prompt, PROMPT_CHARACTERS).normalize("NFKC");
 }
 
 async function embedTurn(catalog: Catalog, prompt: string, reply: string): Promise<TurnVectors | undefined> {

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { RecentMap } from "../../../common/recent-map.js";
 import type { DecideArgs, Decision, ScoredTool, SelectArgs, Selection, Tool, Turn } from "../../../common/slim.js";
 import { validate, wholeNumber } from "../../../common/validate.js";
 import type { ToolScores } from "../../../workers/rank/tool-scores.js";
@@ -40,7 +41,7 @@ export interface IndexedTool extends CatalogTool {
 export class SlimLane implements Lane {
   readonly delivery: Delivery;
   readonly #catalogs: Catalogs;
-  readonly #sessions = new Map<string, Promise<Conversation>>();
+  readonly #sessions = new RecentMap<string, Promise<Conversation>>(MAX_SESSIONS);
 
   constructor(readonly context: LaneContext) {
     this.#catalogs = new Catalogs(context);
@@ -65,9 +66,7 @@ export class SlimLane implements Lane {
       ([{ inContext = [] }, { listed, supplied }]) => ({ listed, inContext: [...inContext, ...supplied] }),
       () => before,
     );
-    this.#sessions.delete(session);
     this.#sessions.set(session, after);
-    if (this.#sessions.size > MAX_SESSIONS) this.#sessions.delete(this.#sessions.keys().next().value as string);
     const { listed, supplied } = await decision;
     return { listed: [...listed], supplied: [...supplied] };
   }

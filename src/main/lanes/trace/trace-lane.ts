@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { DAY_MS } from "../../../common/guidance.js";
+import { DAY_MS, HOUR_MS } from "../../../common/time.js";
 import type { LaneLatency, StoredTrace, TraceQuery, TurnReport } from "../../../common/trace.js";
 import { validate, wholeNumber } from "../../../common/validate.js";
 import { pruneTraces, saveTrace, selectLatency, selectTraces } from "../../store/trace-table.js";
@@ -15,7 +15,7 @@ const listArgs = v.object({
 });
 const latencyArgs = v.object({
   sinceMs: v.optional(wholeNumber(0), 0),
-  bucketMs: v.optional(wholeNumber(1000), 3_600_000),
+  bucketMs: v.optional(wholeNumber(1000), HOUR_MS),
 });
 
 export class TraceLane {

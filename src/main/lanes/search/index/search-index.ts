@@ -1,5 +1,5 @@
 import { TalariaError } from "../../../../common/errors.js";
-import { sharedArray } from "../../../../common/listing.js";
+import { sharedArray } from "../../../../common/shared-array.js";
 import type { Ripgrep } from "../../../runtime/ripgrep.js";
 import type { LaneContext } from "../../context.js";
 import type { Query } from "../query.js";

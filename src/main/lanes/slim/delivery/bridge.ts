@@ -25,7 +25,7 @@ export function summaryOf({ function: { description } }: Tool): string {
   return characters.length > SUMMARY_CHARS ? `${characters.slice(0, SUMMARY_CHARS).join("")}…` : sentence;
 }
 
-export function isFromServer(toolset: string | null | undefined): boolean {
+function isFromServer(toolset: string | null | undefined): boolean {
   return toolset?.startsWith("mcp-") ?? false;
 }
 

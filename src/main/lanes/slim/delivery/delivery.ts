@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LoggedRequest, Plan, PlanArgs, ProviderUsage } from "../../../../common/delivery.js";
+import { RecentMap } from "../../../../common/recent-map.js";
 import {
   type DecideArgs,
   type Decision,
@@ -45,7 +46,7 @@ export interface RequestReport {
 /** Slimming as Hermes gets it: the list, the bridge and the supplied schemas, and the record of them. */
 export class Delivery {
   readonly ledger: Ledger;
-  readonly #catalogues = new Map<string, Schemas>();
+  readonly #catalogues = new RecentMap<string, Schemas>(MAX_CATALOGUES);
   readonly #recordedFor = new Map<string, Schemas>();
 
   constructor(
@@ -58,9 +59,7 @@ export class Delivery {
   /** The catalogue known as `id`. `tools` makes it known. */
   catalogue(id: string, tools?: Tool[]): Schemas | undefined {
     const catalogue = this.#catalogues.get(id) ?? (tools && new Schemas(tools));
-    this.#catalogues.delete(id);
     if (catalogue) this.#catalogues.set(id, catalogue);
-    for (const oldest of [...this.#catalogues.keys()].slice(0, -MAX_CATALOGUES)) this.#catalogues.delete(oldest);
     return catalogue;
   }
 

@@ -6,14 +6,14 @@ import type {
   UsagePeriod,
 } from "../../../../common/delivery.js";
 import { toFailure } from "../../../../common/errors.js";
+import { DAY_MS, HOUR_MS } from "../../../../common/time.js";
 import { pruneJournal } from "../../../store/replay-journal.js";
 import * as records from "../../../store/slim-records.js";
 import type { Sql } from "../../../store/store.js";
 import type { LaneContext } from "../../context.js";
 
-const HOUR_MS = 3_600_000;
-const KEPT_MS = 90 * 24 * HOUR_MS;
-const JOURNAL_KEPT_MS = 30 * 24 * HOUR_MS;
+const KEPT_MS = 90 * DAY_MS;
+const JOURNAL_KEPT_MS = 30 * DAY_MS;
 const WRITE_DELAY_MS = 1000;
 const MAX_WAITING_WRITES = 10_000;
 

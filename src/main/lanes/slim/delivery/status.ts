@@ -1,6 +1,5 @@
 import type { LoggedRequest, UsagePeriod } from "../../../../common/delivery.js";
-
-const count = (tokens: number): string => tokens.toLocaleString("en-US");
+import { count } from "../../../../common/numbers.js";
 
 function cacheLine({ inputTokens, cacheReadTokens, cacheWriteTokens }: LoggedRequest | UsagePeriod): string {
   return `${count(cacheReadTokens)} read from the cache, ${count(cacheWriteTokens)} written to it, ${count(inputTokens)} uncached`;
