@@ -45,7 +45,7 @@ for (const [size, files] of [
   const at = (position: number) => files[position % files.length] as string;
   const sixteen = (round: number) => Array.from({ length: 16 }, (_, n) => at(round * 16 + n));
   const whole = (path: string) => ({ path, limit: 1_000_000 });
-  assert.equal(`${(await talaria.call("read", whole(at(0)))).texts[0]}\n`, readFileSync(at(0), "utf8"));
+  assert.equal((await talaria.call("read", whole(at(0)))).texts[0], readFileSync(at(0), "utf8"));
   const read = await compare(
     {
       peer: (round) => peer.call("read_text_file", { path: at(round) }),
@@ -63,6 +63,8 @@ for (const [size, files] of [
   );
   rows.push(row(`read a file of ${size}`, read, "2x"), row(`16 files of ${size}`, batch, "2x"));
 }
+const ping = await compare({ peer: () => peer.client.ping(), talaria: () => talaria.client.ping() }, { rounds: 1000 });
+rows.push(row("a ping, which is the protocol alone", ping, ""));
 await Promise.all([talaria.client.close(), peer.client.close()]);
 rmSync(home, { recursive: true });
 

@@ -61,7 +61,7 @@ test("nothing outside the roots can be reached", async () => {
   for (const extra of [{}, { glob: "../**" }, { cwd: outside }]) {
     expect((await call("search", { pattern: "canary", ...extra })).texts[0]).not.toContain("secret");
   }
-  expect((await call("read", { path: "inner-link" })).texts).toEqual(["canary inside"]);
+  expect((await call("read", { path: "inner-link" })).texts).toEqual(["canary inside\n"]);
 });
 
 test("with --shell, a batch keeps its order and the session its state", async () => {
@@ -74,7 +74,7 @@ test("with --shell, a batch keeps its order and the session its state", async ()
   ];
   expect((await call("batch", { calls })).texts).toEqual([
     `[Exit code 0 in ${root}/sub]`,
-    "new",
+    "new\n",
     ` x\n[Exit code 3 in ${root}/sub]`,
   ]);
 });

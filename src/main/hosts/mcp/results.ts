@@ -1,16 +1,14 @@
-import type { ReadResult } from "../../../common/read.js";
+import type { ReadArgs, ReadPage } from "../../../common/read.js";
 import type { SearchResult } from "../../../common/search.js";
 import type { ShellResult } from "../../../common/shell.js";
 import type { Roots } from "./roots.js";
 
-export function describeRead(
-  { lines, totalLines, truncated }: ReadResult,
-  { offset = 1 }: { offset?: number },
-): string {
-  if (lines.length === 0) return `[The file has ${totalLines} lines.]`;
-  const next = offset + lines.length;
-  const more = truncated ? `\n[Lines ${offset} to ${next - 1} of ${totalLines}. Go on with offset ${next}.]` : "";
-  return lines.join("\n") + more;
+/** The page's text as it is in the file, which saves cutting it into lines. */
+export function describeRead({ bytes, lineCount, totalLines, truncated }: ReadPage, { offset = 1 }: ReadArgs): string {
+  if (lineCount === 0) return `[The file has ${totalLines} lines.]`;
+  const next = offset + lineCount;
+  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+  return truncated ? `${text}[Lines ${offset} to ${next - 1} of ${totalLines}. Go on with offset ${next}.]` : text;
 }
 
 export function describeSearch(

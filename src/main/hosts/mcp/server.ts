@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
+import { ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
 import { toJsonSchema } from "@valibot/to-json-schema";
 import { packageVersion } from "../../../common/package.js";
 import type { Engine } from "../../engine.js";
@@ -26,12 +26,15 @@ export async function serveMcp(engine: Engine, access: Access): Promise<void> {
     })),
   }));
 
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
-    const tool = tools.get(params.name);
+  // A handler that is set for tools/call has each request parsed twice more and each result once, which the tools'
+  // own schemas make needless.
+  server.fallbackRequestHandler = async ({ method, params = {} }, { signal }) => {
+    if (method !== "tools/call") throw new McpError(ErrorCode.MethodNotFound, "Method not found");
+    const tool = tools.get(String(params.name));
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool "${params.name}"`);
     const parts = await tool.run(params.arguments ?? {}, signal).catch((error: unknown) => [failedPart(error)]);
     return { content: parts.map(({ text }) => ({ type: "text", text })), isError: parts.every(({ failed }) => failed) };
-  });
+  };
 
   await server.connect(new StdioServerTransport());
   await Promise.race([once(process.stdin, "end"), once(process, "SIGTERM"), once(process, "SIGINT")]);

@@ -2,11 +2,13 @@ import * as v from "valibot";
 import { type Call, MAX_BATCH_CALLS } from "../../../common/batch.js";
 import { OWNER_SCOPE, PROFILE_SCOPE } from "../../../common/caller.js";
 import { toFailure } from "../../../common/errors.js";
-import type { ReadResult } from "../../../common/read.js";
+import type { ReadArgs, ReadPage } from "../../../common/read.js";
 import { SEARCH_MODES, type SearchResult } from "../../../common/search.js";
-import type { ShellResult } from "../../../common/shell.js";
+import type { ShellOutcome } from "../../../common/shell.js";
 import { validate } from "../../../common/validate.js";
-import type { BatchResult, Engine } from "../../engine.js";
+import type { Engine } from "../../engine.js";
+import { toShellResult } from "../../lanes/shell/shell-lane.js";
+import type { Outcome } from "../../scheduler/scheduler.js";
 import { describeRead, describeSearch, describeShell } from "./results.js";
 import type { Roots } from "./roots.js";
 
@@ -33,7 +35,7 @@ export interface Tool {
 /** A tool that the scheduler runs, alone or in a batch. */
 interface Scheduled extends Omit<Tool, "run"> {
   toCall(input: unknown): Call;
-  describe(result: BatchResult, call: Call): string;
+  describe(result: Outcome, call: Call): string;
 }
 
 const SESSION = "mcp";
@@ -69,7 +71,7 @@ function scheduledTools({ roots, shell }: Access): Record<string, Scheduled> {
       const args = validate(readInput, input);
       return { tool: "read", args: { ...args, path: roots.confine(args.path) } };
     },
-    describe: (result, { args }) => describeRead(result as ReadResult, args as { offset?: number }),
+    describe: (result, { args }) => describeRead(result as ReadPage, args as ReadArgs),
   };
   const search: Scheduled = {
     description: "Search file contents or names with ripgrep. Ignored and hidden files are left out.",
@@ -86,7 +88,7 @@ function scheduledTools({ roots, shell }: Access): Record<string, Scheduled> {
     readOnly: false,
     schema: shellInput,
     toCall: (input) => ({ tool: "shell", args: { ...validate(shellInput, input), session: SESSION } }),
-    describe: (result) => describeShell(result as ShellResult),
+    describe: (result) => describeShell(toShellResult(result as ShellOutcome)),
   };
   return shell ? { read, search, shell: command } : { read, search };
 }
@@ -107,9 +109,9 @@ async function runCalls(engine: Engine, items: [Scheduled, unknown][], signal: A
     }
   });
   const calls = admitted.map(({ call }) => call);
-  const results = calls.length > 0 ? await engine.batch(calls, { signal, session: SESSION }) : [];
+  const results = calls.length > 0 ? await engine.scheduler.batch(calls, { signal, session: SESSION }) : [];
   for (const [index, { tool, call, position }] of admitted.entries()) {
-    const result = results[index] as BatchResult;
+    const result = results[index] as Outcome;
     parts[position] =
       "error" in result
         ? { text: `${result.error.code}: ${result.error.message}`, failed: true }
