@@ -8,6 +8,8 @@ export interface Caller {
   /** A local surface, or a gateway's only allowed user. */
   owner: boolean;
   session: string;
+  /** Hermes runs the conversation without memory, as under `--ignore-rules`. */
+  isolated?: boolean;
 }
 
 /** The entries of Hermes's two files that everyone on the profile shares. */
@@ -16,7 +18,7 @@ export const OWNER_SCOPE = "owner";
 
 export interface Scopes {
   read: string[];
-  /** Absent for a caller with neither a sender nor a chat, whom nothing tells from the next one. */
+  /** Absent for an isolated caller, and for one with neither a sender nor a chat, whom nothing tells from the next. */
   write?: string;
 }
 
@@ -30,7 +32,8 @@ export function isOwner({ owner, platform, sender }: Caller, { memory: { owners 
 
 /** Whose memories, rules and traces a caller may read, and where its own go. */
 export function scopesOf(caller: Caller, settings: OwnerSettings): Scopes {
-  const { platform, sender, chat, group } = caller;
+  const { platform, sender, chat, group, isolated } = caller;
+  if (isolated) return { read: [] };
   const own = sender || chat ? [[platform, sender, chat].map(encodeURIComponent).join(":")] : [];
   // The owner still reads what was saved in this chat before the settings named them.
   const personal = !group && isOwner(caller, settings) ? [OWNER_SCOPE, ...own] : own;

@@ -4,11 +4,12 @@ import sys
 import threading
 from contextvars import ContextVar
 from types import FrameType
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from . import allowed_users, tool_call
 from .seams import SeamError
 from .seams import caller as seams
+from .seams.replay import skips_memory
 
 _LOCAL_PLATFORMS = frozenset({"cli", "tui", "desktop", "acp", "local", "curator", "cron"})
 _PRIVATE_CHAT_TYPES = frozenset({"dm", "private"})
@@ -24,6 +25,7 @@ class Caller(TypedDict):
     group: bool
     owner: bool
     session: str
+    isolated: NotRequired[bool]
 
 
 # Hermes copies its context into the threads that run a turn's tools and its background review.
@@ -128,6 +130,10 @@ def current(session: str = "") -> Caller:
     call = tool_call.current.get()
     session = session or (call.session_id if call else "")
     known = _known(session) or _from_session_values("", "", session)
+    agent = running_agent()
+    # Hermes's own helpers skip memory too, but they work for the caller. Subagents inherit the mark.
+    if skips_memory(agent) and agent.platform not in ("subagent", "cron") and not _is_review():
+        known["isolated"] = True
     return {**known, "session": session or known["session"]}
 
 

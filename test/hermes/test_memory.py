@@ -229,6 +229,21 @@ def test_the_owners_memories_follow_them_but_not_into_groups(profile, named_by):
     assert "heliotrope" not in json.dumps(profile.tool(BOB, action="remove"))
 
 
+def test_an_agent_that_skips_memory_gets_no_memories_or_rules_and_leaves_none(profile):
+    """As under `hermes --ignore-rules`, and in batch runs."""
+    profile.write(CANARY)
+    rule = json.loads(profile.home.talaria("rules", "add", "Sign off as Marigold", "--json").stdout)["rule"]
+    try:
+        request = profile.ask(f"From now on never use emoji. {ASK}", skip_memory=True)
+        assert ("heliotrope" in request, "Marigold" in request) == (False, False)
+        assert "emoji" not in profile.home.talaria("rules", "list").stdout
+        assert "heliotrope" in profile.ask(ASK, skip_memory=True, platform="cron")
+        profile.home.configure({"memory": {"memory_enabled": False, "user_profile_enabled": False}})
+        assert "Marigold" in profile.ask(ASK)
+    finally:
+        profile.home.talaria("rules", "forget", rule["id"])
+
+
 def test_the_summary_at_the_iteration_limit_gets_the_same_cuts(profile):
     profile.write("The office is in Leith")
     profile.tool(action="add", content=CANARY)

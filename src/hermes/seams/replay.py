@@ -79,6 +79,16 @@ def is_review(agent: Any) -> bool:
     return bool(getattr(agent, "_persist_disabled", False))
 
 
+def skips_memory(agent: Any) -> bool:
+    """Hermes does not keep its `skip_memory` argument. It shows as no store, where the settings would give one."""
+    if getattr(agent, "_memory_store", True) is not None:
+        return False
+    from hermes_cli.config import load_config_readonly
+
+    settings = load_config_readonly().get("memory") or {}
+    return bool(settings.get("memory_enabled") or settings.get("user_profile_enabled"))
+
+
 def parent_session(agent: Any) -> str:
     """The session that this one was branched or compacted from."""
     database = getattr(agent, "_session_db", None)

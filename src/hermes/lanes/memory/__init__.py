@@ -16,7 +16,6 @@ SEAMS: tuple[Seam, ...] = (
     hermes.SCAN,
     hermes.DELIMITER,
     *hermes.STORE_METHODS,
-    *replay.SEAMS,
 )
 
 
