@@ -15,14 +15,18 @@ import { observe, type StyleTally } from "./style.js";
 // Expiry counts days, so a use need not be written down on every turn.
 const USE_NOTED_EVERY_MS = HOUR_MS;
 
+const TOO_LONG = `a rule has at most ${MAX_RULE_CHARS} characters`;
+
 const scopeName = v.pipe(v.string(), v.nonEmpty("expected a scope's name"));
 export const ruleSchema = v.object({
   scope: scopeName,
   text: v.pipe(
     v.string(),
+    // Refused before the white space is folded, which is slow in a huge text.
+    v.maxLength(100 * MAX_RULE_CHARS, TOO_LONG),
     v.transform((text) => text.replace(/\s+/g, " ").trim()),
     v.nonEmpty("a rule cannot be empty"),
-    v.maxLength(MAX_RULE_CHARS, `a rule has at most ${MAX_RULE_CHARS} characters`),
+    v.maxLength(MAX_RULE_CHARS, TOO_LONG),
   ),
   source: v.optional(v.picklist(RULE_SOURCES), "stated"),
   platform: v.optional(v.string(), ""),

@@ -34,18 +34,30 @@ interface Entry {
 
 function partsOf(tools: unknown[]): unknown[] {
   const parts: unknown[] = [];
-  for (const tool of tools as (Partial<Tool> | null)[]) {
+  for (const tool of tools.slice(0, MAX_TOOLS + 1) as (Partial<Tool> | null)[]) {
     parts.push(tool?.toolset, tool?.function?.name, tool?.function?.description, tool?.function?.parameters);
   }
   return parts;
 }
 
-function serialize(tools: Tool[]): string {
+function toJson(tool: Tool): string {
   try {
-    return JSON.stringify(tools);
+    return JSON.stringify(tool);
   } catch (error) {
     throw new TalariaError("invalid_argument", `tools: ${toFailure(error).message}`);
   }
+}
+
+/** Tool by tool, so that a catalogue far past the limit costs no more than one at it. */
+function serialize(tools: Tool[]): string {
+  let characters = 0;
+  const parts = tools.map((tool) => {
+    const part = toJson(tool);
+    characters += part.length;
+    if (characters <= MAX_CATALOG_CHARACTERS) return part;
+    throw new TalariaError("too_large", `The tools' schemas are over ${MAX_CATALOG_CHARACTERS} characters`);
+  });
+  return `[${parts.join()}]`;
 }
 
 /** The catalogues most recently used. */
@@ -73,9 +85,7 @@ export class Catalogs {
   #keyOf(input: unknown[]): string {
     const { tools } = validate(toolsSchema, { tools: input });
     // Hermes dispatches by name, so of two tools with one name only one can exist.
-    const key = serialize([...new Map(tools.map((tool) => [tool.function.name, tool])).values()]);
-    if (key.length <= MAX_CATALOG_CHARACTERS) return key;
-    throw new TalariaError("too_large", `The tools' schemas are over ${MAX_CATALOG_CHARACTERS} characters`);
+    return serialize([...new Map(tools.map((tool) => [tool.function.name, tool])).values()]);
   }
 
   #use(key: string, parts: unknown[]): Catalog {
