@@ -240,3 +240,14 @@ def test_chat_tries_a_prompt_and_shows_others_only_their_own_conversation(stage)
     assert "  todo (1.00)" in stage.chat("select use the todo tool")
     assert "recorded requests" in stage.chat("status")
     assert stage.chat("status", owner=False, session="theirs").endswith("has made no request yet.")
+
+
+def test_an_exclusion_takes_hold_once_the_sidecar_is_back(stage):
+    stage.wait_for_sidecar()
+    stage.configure(always_exclude=["todo"])
+    with stage.sidecar_down():
+        stage.turn("Hello", "Hi.")
+    names = tool_names(stage.turn("Use the todo tool", "I cannot."))
+    assert ("todo" in names, "use_tool" in names) == (False, True)
+    stage.turn("Thanks", "Welcome.")
+    assert (resets(stage.provider.requests), stage.provider.refusals) == (1, [])
