@@ -138,7 +138,8 @@ class Connection:
                         self._greet(frame.fields["version"])
                     elif (inbox := self._inboxes.get(frame.id)) is not None:
                         inbox.put(frame)
-        except (wire.WireError, OSError, KeyError, TypeError) as error:
+        except Exception as error:
+            # Whatever ends this thread, the open requests must hear of it.
             reason = f"The sidecar's output is unreadable: {error}"
             self._process.kill()
         status = self._process.wait()

@@ -25,9 +25,14 @@ def state_path(*parts: str) -> str:
 def write_private(path: str, text: str) -> None:
     """Replaces a file in one step, so that a reader never sees half of it."""
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8") as file:
-        file.write(text)
-    os.replace(draft, path)
+    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    try:
+        with open(descriptor, "w", encoding="utf-8") as file:
+            file.write(text)
+        os.replace(draft, path)
+    except BaseException:
+        os.unlink(draft)
+        raise
 
 
 def settings_section() -> dict[str, Any]:

@@ -69,7 +69,7 @@ def decode(data: bytes) -> Frame:
             json.loads(_vector(data, table + fields_at)) if fields_at else None,
             _vector(data, table + body_at) if body_at else b"",
         )
-    except (struct.error, IndexError, ValueError) as error:
+    except (struct.error, IndexError, ValueError, RecursionError) as error:
         raise WireError("a frame is malformed") from error
 
 

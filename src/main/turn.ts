@@ -37,6 +37,8 @@ export interface GuidedTurn {
   /** What the turn relies on, from this block or an earlier one. */
   rules: Item[];
   memories: (Item & Pick<ScoredMemory, "score" | "weak">)[];
+  /** The keys of held items that are no longer in force. */
+  withdrawn: string[];
   /** The parts that failed or ran out of time. */
   skipped: string[];
 }
@@ -67,34 +69,27 @@ async function learnRules(engine: Engine, { caller, prompt, learn = true }: Turn
 }
 
 /** Takes out of the conversation what was deleted, replaced or has expired, or is not this sender's. */
-async function withdraw(engine: Engine, keys: string[], standing: string[]): Promise<void> {
-  await forgetItems(
-    engine.context.config.home,
-    keys.filter((key) => !standing.includes(key)),
-  );
-}
+type Withdraw = (held: string[], inForce: string[]) => Promise<void>;
 
-async function rulesInForce(engine: Engine, held: string[], scopes: Scopes): Promise<Rule[]> {
+async function rulesInForce(engine: Engine, held: string[], scopes: Scopes, withdraw: Withdraw): Promise<Rule[]> {
   const { config } = engine.context;
   const heldRules = held.filter((key) => key.startsWith(ruleKey("")));
   if (heldRules.length === 0) config.requireOn("rules");
   const rules = await engine.lanes.rules.list({ scopes: scopes.read });
   await withdraw(
-    engine,
     heldRules,
     rules.map((rule) => ruleKey(rule.id)),
   );
   return config.isOn("rules") ? rules : [];
 }
 
-async function recall(engine: Engine, args: TurnArgs, scopes: Scopes): Promise<ScoredMemory[]> {
+async function recall(engine: Engine, args: TurnArgs, scopes: Scopes, withdraw: Withdraw): Promise<ScoredMemory[]> {
   const { caller, prompt, history = [], systemPrompt, held = [], hostile } = args;
   const heldMemories = held.filter((key) => key.startsWith("memory:"));
   if (heldMemories.length > 0) {
     const existing = await engine.lanes.memory.byKeys(heldMemories);
     const readable = existing.filter((memory) => scopes.read.includes(memory.scope));
     await withdraw(
-      engine,
       heldMemories,
       readable.map((memory) => memory.key),
     );
@@ -127,13 +122,19 @@ export async function guideTurn(engine: Engine, args: TurnArgs): Promise<GuidedT
   const { caller, prompt, history, held = [] } = args;
   const scopes = scopesOf(caller, settings);
   const deadline = new Deadline(settings.guidance.deadline_ms);
+  const withdrawn: string[] = [];
+  const withdraw: Withdraw = (keys, inForce) => {
+    const gone = keys.filter((key) => !inForce.includes(key));
+    withdrawn.push(...gone);
+    return forgetItems(config.home, gone);
+  };
 
-  const recalling = deadline.run("memories", recall(engine, args, scopes));
+  const recalling = deadline.run("memories", recall(engine, args, scopes, withdraw));
   const labelling = deadline.run("label", Promise.all([engine.lanes.task.label({ prompt, history })]));
   // Learning comes first, so that a rule which this message replaces is gone from this request.
   const learned = await deadline.run("new rules", learnRules(engine, args, scopes.write), 0.5);
   const [rules, doubts, memories, [task = null]] = await Promise.all([
-    deadline.run("rules", rulesInForce(engine, held, scopes)),
+    deadline.run("rules", rulesInForce(engine, held, scopes, withdraw)),
     deadline.run("hints", doubtsOfLastTurn(engine, caller, scopes)),
     recalling,
     labelling,
@@ -164,6 +165,7 @@ export async function guideTurn(engine: Engine, args: TurnArgs): Promise<GuidedT
     memories: memories
       .filter(({ key }) => inContext.has(key))
       .map(({ key, text, score, weak }) => ({ key, text, score, weak })),
+    withdrawn,
     skipped: deadline.skipped,
   };
 }

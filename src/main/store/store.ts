@@ -1,6 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { type Failure, systemCode, TalariaError, toFailure } from "../../common/errors.js";
 import { Connection, type Sql } from "./connection.js";
 import { toStoreError } from "./faults.js";
@@ -16,6 +18,15 @@ export interface StoreHealth {
   path: string;
   bytes: number;
   problem?: Failure;
+}
+
+/**
+ * libsql keeps a closed connection's files open until its statements are collected, and SQLite shares a process's open
+ * `-shm` file with each new connection. So one that was opened read-only would keep a mended store read-only.
+ */
+function releaseClosedFiles(): void {
+  setFlagsFromString("--expose-gc");
+  setImmediate(runInNewContext("gc")).unref();
 }
 
 /** The profile's SQLite file, opened on first use. It waits for locks off the event loop. */
@@ -109,6 +120,7 @@ export class Store {
       }
       // SQLite decides at opening whether it may write.
       if (code === "store_unwritable") this.#disconnect();
+      if (systemCode(thrown)?.startsWith("SQLITE_READONLY")) releaseClosedFiles();
       throw error;
     }
   }

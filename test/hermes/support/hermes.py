@@ -81,12 +81,12 @@ def ripgrep_folder():
 class Hermes:
     """A Hermes process. `run` executes code in it, with the names of driver.py in scope."""
 
-    def __init__(self, home, env=None):
+    def __init__(self, home, env=None, *, wrapper=()):
         self.home, self.work = home, home.work
         their_input, our_output = os.pipe()
         our_input, their_output = os.pipe()
         self.process = subprocess.Popen(
-            [sys.executable, "-P", SUPPORT / "driver.py", str(their_input), str(their_output)],
+            [*wrapper, sys.executable, "-P", SUPPORT / "driver.py", str(their_input), str(their_output)],
             pass_fds=(their_input, their_output),
             stdin=subprocess.DEVNULL,
             env={**home.env, **(env or {})},

@@ -59,6 +59,8 @@ def sections_for(turn: Turn) -> list[Section]:
     who = caller.current(turn.session)
     record = tracing.begin_turn(turn, who)
     record.guided = guided = _guide(turn, who)
+    # The engine has erased their files, but a full disk leaves items in this process.
+    turn.conversation.drop(lambda key, _: key in guided["withdrawn"])
     return [
         Section(section["opening"], [Item(**item) for item in section["items"]], section["closing"])
         for section in guided["sections"]

@@ -65,6 +65,8 @@ def _run(who: Caller, request: dict[str, Any], store: Any, stock: Callable[[View
             view.finish()
     except SidecarError as error:
         return {"success": False, "error": f"Talaria's store did not confirm the change. It is safe to retry. {error}"}
+    except OSError as error:
+        return {"success": False, "error": f"The change was not saved: {error}"}
     if view.saved_outside_file:
         result["stored"] = "In Talaria's store, which has no size limit. It is recalled when relevant."
     if view.is_loaded and "usage" in result:

@@ -135,7 +135,7 @@ class Conversation:
     def save(self) -> None:
         self._values = {reference: self._values[reference] for reference in self._values.keys() & self._references()}
         if self._durable:
-            self._journal.save(self.session, vars(self.state))
+            self._journal.save(self.session, vars(self.state), self._references())
             self._stamp = self._journal.stamp(self.session)
 
     def replay(self, original: Sequence[Message], anchors: dict[str, int]) -> list[Message]:

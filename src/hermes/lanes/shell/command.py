@@ -14,6 +14,8 @@ LOST = "shell.lost"
 _LOST_MESSAGE = "The command may have run, in whole or in part, and was not run again. Its result was lost: {}"
 _MAX_TIMEOUT_MS = 2**31 - 1
 _KILL_ALLOWANCE_S = 30
+# The statuses of SIGKILL and SIGTERM. Hermes reads a killed rg as a search that found nothing.
+_KILLED = (137, 143)
 _FILE_TOOLS = frozenset({"read_file", "write_file", "patch", "search_files"})
 
 
@@ -49,6 +51,8 @@ class Command:
             return interrupted if error.code == "cancelled" else self._lost(error)
         try:
             result = self._result(answer, job["cwd"], timeout, options.get("bounded_capture", False))
+            if self._internal and result["returncode"] in _KILLED:
+                raise RuntimeError("The command was killed")
             if "released" not in answer.fields:
                 return result
             process = handover.ReleasedProcess(job["ticket"], answer.fields["released"])
