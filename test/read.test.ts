@@ -1,5 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync } from "node:child_process";
 import {
   closeSync,
   existsSync,
@@ -12,10 +11,11 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { readPage } from "../src/common/files/read-page.js";
 import { CHUNK_BYTES } from "../src/common/files/regular-file.js";
 import { EXCERPT_BYTES, excerptMark, MAX_LINE_BYTES } from "../src/common/read.js";
+import { mmapWriter } from "./support/indexed.js";
 import { scratch, testEngine } from "./support/scratch.js";
 
 const posix = process.platform !== "win32";
@@ -146,17 +146,12 @@ describe("large files", () => {
   test.runIf(process.platform === "linux")("a write through a mapping that stays open is seen", async () => {
     const engine = await testEngine();
     const path = fileWith(lines.join("\n"));
-    const writer = spawn("python3", [join(import.meta.dirname, "support/mmap_writer.py")]);
-    onTestFinished(() => void writer.kill());
-    const write = async (text: string) => {
-      writer.stdin.write(`${JSON.stringify([path, text, true])}\n`);
-      await once(writer.stdout, "data");
-    };
-    await write("x");
+    const write = mmapWriter();
+    await write(path, "x", true);
     await vi.waitUntil(() => readPage({ path, offset: 1, limit: 1 }).index, { timeout: 10_000 });
     const page = () => engine.read({ path, offset: 30_000, limit: 1 });
     expect((await page()).lines).toEqual([lines[29_999]]);
-    await write("\n");
+    await write(path, "\n", true);
     expect((await page()).lines).toEqual([lines[29_998]]);
   });
 
