@@ -51,9 +51,12 @@ describe.skipIf(cannotIndex)("the index", () => {
     ] as const) {
       expect((await engine.shell({ session: "s", cwd, command })).exitCode).toBe(0);
       expect(await find(pattern), command).toEqual(paths);
-      await settled();
+      // An update that fails pauses before its next try, so the index may take more than one round to answer.
       const before = indexedSearches(engine);
-      expect(await find(pattern), command).toEqual(paths);
+      for (const giveUpAt = Date.now() + 10_000; indexedSearches(engine) === before && Date.now() < giveUpAt; ) {
+        await settled();
+        expect(await find(pattern), command).toEqual(paths);
+      }
       expect(indexedSearches(engine)).toBe(before + 1);
     }
     await index(engine, { cwd, path: "node_modules/p" });
