@@ -138,13 +138,15 @@ def running_sidecar(hermes):
 
 
 def strike_child(sidecar, victim, how, chance):
-    """Hits rg or the shell that started it, or a process of a shell that is running a command. None if none is."""
+    """Hits a running rg or command, or a shell above it. Gives None while none is running."""
     with contextlib.suppress(psutil.Error):
-        for shell in sidecar.children():
-            family = [shell, *shell.children(recursive=True)] if shell.name() != "rg" else [shell]
-            if any(one.name() == ("rg" if victim == "rg" else "sleep") for one in family):
-                target = chance.choice(family)
-                if target.status() != psutil.STATUS_STOPPED:
+        below = {one.pid: one for one in sidecar.children(recursive=True)}
+        for process in below.values():
+            if process.name() == ("rg" if victim == "rg" else "sleep"):
+                line = [process]
+                while parent := below.get(line[-1].ppid()):
+                    line.append(parent)
+                if (target := chance.choice(line)).status() != psutil.STATUS_STOPPED:
                     target.send_signal(how)
                     return target
     return None

@@ -132,3 +132,15 @@ def test_a_model_that_breaks_in_mid_turn_leaves_ranking_by_keyword(running, tmp_
     assert "use_tool" in tool_names(model.requests[-1])
     status = json.loads(hermes.home.talaria("model", "status", "--json").stdout)
     assert status["state"] == ("missing" if spoil is remove else "damaged") and str(folder) in status["reason"]
+
+
+def test_an_rg_that_is_killed_on_the_stock_path_is_no_empty_result(running, tmp_path):
+    hermes, _ = running
+    (tmp_path / "rg").write_text("#!/bin/sh\nkill -9 $$\n")
+    (tmp_path / "rg").chmod(0o755)
+    hermes.tool("terminal", "killed", command=f"export PATH={tmp_path}:$PATH")
+    hermes.run("os.environ['TALARIA_SEARCH'] = '0'")
+    try:
+        assert "was killed" in hermes.tool("search_files", "killed", pattern="kill", path=str(tmp_path))["error"]
+    finally:
+        hermes.run("del os.environ['TALARIA_SEARCH']")
