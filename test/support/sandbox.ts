@@ -59,7 +59,9 @@ export function treeHash(tree: string): string {
 export function runInSandbox(tree: string, commands: string[], timeoutMs: number) {
   const node = realpathSync(process.execPath);
   const own = ["dist", "package.json", "node_modules"].map((name) => join(packageRoot, name));
-  const readOnly = [...SYSTEM, node, ...own, realpathSync(join(packageRoot, "node_modules"))];
+  // Some builds of Node, such as conda's, keep libraries beside it.
+  const libraries = join(node, "../../lib");
+  const readOnly = [...SYSTEM, node, libraries, ...own, realpathSync(join(packageRoot, "node_modules"))];
   const args = [
     ...["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--dev", "/dev", "--proc", "/proc"],
     ...readOnly.flatMap((path) => ["--ro-bind-try", path, path]),
