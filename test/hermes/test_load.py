@@ -85,9 +85,10 @@ def test_use_stays_flat_and_nothing_crosses(tmp_path):
         for earlier, later in zip(waves[1], waves[-1], strict=True):
             assert all(b - a <= slack for a, b, slack in zip(earlier, later, (40 * MB, 24, 8, 24), strict=True)), waves
 
-        for home in homes.values():
-            home.configure({"talaria": {"shell": {"idle_ms": 50}}})
-        for _ in range(2):
+        # A shell keeps the idle time that it was given, so the first step clears out those that are idle already.
+        for shell in ({"max_idle_shells": 0}, {"max_idle_shells": 64, "idle_ms": 50}, {}):
+            for home in homes.values():
+                home.configure({"talaria": {"shell": shell}})
             hermes.run("for_all(check_shell)")
             wait_until(lambda: not any("talaria-shell-" in str(one.as_dict(["cmdline"])) for one in sidecar.children()))
 

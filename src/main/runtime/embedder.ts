@@ -83,6 +83,8 @@ interface Attempt {
   status: Promise<ModelStatus>;
   worker?: StatefulWorker<EmbedWorker>;
   model?: Model;
+  /** Its worker died or hung while loading, which says nothing about the files. */
+  wasLost?: boolean;
 }
 
 function stampOf(location: ModelLocation | undefined): string {
@@ -148,7 +150,8 @@ export class Embedder {
     }
     const stamp = stampOf(location);
     const last = this.#attempt;
-    const isRestartDue = last?.model && !last.worker?.isAlive && performance.now() - last.startedAt > RESTART_PAUSE_MS;
+    const isDead = last?.wasLost || (last?.model && !last.worker?.isAlive);
+    const isRestartDue = last && isDead && performance.now() - last.startedAt > RESTART_PAUSE_MS;
     if (last?.stamp === stamp && !isRestartDue) return last;
     void last?.worker?.close();
     const attempt: Attempt = {
@@ -168,6 +171,7 @@ export class Embedder {
       attempt.model = new Model(status.id, attempt.worker);
       return status;
     } catch (error) {
+      attempt.wasLost = attempt.worker?.isAlive === false;
       await attempt.worker?.close();
       return { state: "damaged", folder, reason: `The model in ${folder} does not load: ${toFailure(error).message}` };
     }
