@@ -62,12 +62,10 @@ class Connection:
         body: bytes,
         timeout_s: float | None,
         should_stop: Callable[[], bool] | None,
-        on_progress: Callable[[Any], None] | None,
     ) -> wire.Frame:
         request_id = self._next_id()
         inbox = self._inboxes[request_id] = SimpleQueue()
         give_up_at = float("inf") if timeout_s is None else time.monotonic() + timeout_s
-        frame = None
         try:
             self._send(request_id, wire.REQUEST, method, home, fields, body)
             while True:
@@ -86,8 +84,6 @@ class Connection:
                     return frame
                 if frame.kind == wire.FAILURE:
                     raise from_failure(frame.fields["code"], frame.fields["message"])
-                if on_progress is not None:
-                    on_progress(frame.fields)
         except (Declined, Failed):
             raise
         except BaseException:

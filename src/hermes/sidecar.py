@@ -106,14 +106,13 @@ def call(
     timeout_s: float | None = 120.0,
     start_wait_s: float = _START_WAIT_S,
     should_stop: Callable[[], bool] | None = None,
-    on_progress: Callable[[Any], None] | None = None,
 ) -> "Frame":
     """Runs a method for the current profile, or raises Declined, Lost or Failed.
 
     `should_stop` is asked every 50 ms of waiting. Once it is true the request is cancelled, and its answer awaited.
     """
     connection = connect(start_wait_s)
-    return connection.request(method, profile.hermes_home(), fields, body, timeout_s, should_stop, on_progress)
+    return connection.request(method, profile.hermes_home(), fields, body, timeout_s, should_stop)
 
 
 def notify(method: str, fields: Any = None, body: bytes = b"") -> None:

@@ -4,7 +4,7 @@ import json
 import struct
 from typing import IO, Any, NamedTuple
 
-HELLO, REQUEST, NOTICE, CANCEL, PROGRESS, RESULT, FAILURE, PULSE = range(8)
+HELLO, REQUEST, NOTICE, CANCEL, RESULT, FAILURE, PULSE = range(7)
 MAX_FRAME_BYTES = 512 * 1024 * 1024
 
 # Size, root offset, a vtable with all six fields, then the table: id, kind and four offsets.

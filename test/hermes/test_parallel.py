@@ -109,7 +109,7 @@ def test_a_command_a_read_and_a_search_overlap_on_the_engine_and_return_in_order
 
 
 def test_a_batch_of_reads_runs_on_the_pool(loop):
-    tasks = 'result = plugin("sidecar").call("parallel.status").fields["workerTasks"]'
+    tasks = 'result = plugin("sidecar").call("parallel.status").fields["workerTasks"].get("readPages", 0)'
     for number in range(16):
         (loop.hermes.home.user / f"f{number}").write_text(f"text {number}\n")
     before = loop.hermes.run(tasks)

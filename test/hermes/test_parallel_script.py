@@ -75,7 +75,7 @@ def test_sixteen_reads_give_what_single_reads_do_on_the_engine(hermes):
 
 
 def test_large_reads_run_on_the_pool(hermes):
-    tasks = 'result = plugin("sidecar").call("parallel.status").fields["workerTasks"]'
+    tasks = 'result = plugin("sidecar").call("parallel.status").fields["workerTasks"].get("readPages", 0)'
     for number in range(4):
         (hermes.home.user / f"large{number}").write_text(f"{number}\n" * 3_000_000)
     before = hermes.run(tasks)

@@ -179,13 +179,14 @@ def test_a_frozen_sidecar_misses_the_deadline(stage):
     assert is_stock(stage, request)
 
 
-def test_a_journal_that_cannot_be_written_leaves_hermes_its_list(stage):
+def test_a_journal_that_cannot_be_written_is_held_in_memory(stage):
     stage.turn("Hello", "Hi.", session="-before")
     folder = stage.home.path / "talaria/journal"
     aside = folder.rename(folder.with_name("aside"))
     folder.write_text("")
     try:
-        assert is_stock(stage, stage.turn("Hello", "Hi."))
+        requests = [stage.turn("Hello", "Hi."), stage.turn("Use the todo tool", "Done.")]
+        assert not is_stock(stage, requests[0]) and resets(requests) == 0
     finally:
         folder.unlink()
         aside.rename(folder)

@@ -28,6 +28,8 @@ type OutputOf<Task> = Task extends (input: never) => infer Result ? Unwrapped<Aw
 
 /** The four stateless workers. A task is an export of `workers/<group>/tasks.ts`. */
 export class Pool {
+  /** How many tasks of each name the workers have answered. */
+  readonly answered: Record<string, number> = {};
   #piscina: Piscina<TaskRequest, TaskReply> | undefined;
   #closed = false;
   #slowRunning = 0;
@@ -66,6 +68,7 @@ export class Pool {
     if (priority !== "urgent") await this.#takeSlowSlot(priority);
     try {
       const reply = await this.#send({ group, name, input }, options);
+      this.answered[name] = (this.answered[name] ?? 0) + 1;
       if ("failure" in reply) throw fromFailure(reply.failure);
       return reply.value as OutputOf<TaskGroups[Group][Name]>;
     } finally {

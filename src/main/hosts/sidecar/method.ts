@@ -5,8 +5,6 @@ export interface Request {
   engine: Engine;
   body: Uint8Array;
   signal: AbortSignal;
-  /** Tells the plugin something before the result is ready. */
-  progress(fields: unknown): void;
 }
 
 export interface Reply {

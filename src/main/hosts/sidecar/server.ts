@@ -64,8 +64,7 @@ export class Server {
       const run = METHODS.get(method);
       if (!run) throw new TalariaError("declined", `The engine has no method "${method}"`);
       if (this.#open.size > MAX_OPEN_REQUESTS) throw new TalariaError("busy", "Too many requests are open");
-      const progress = (news: unknown): void => reply(Kind.Progress, { fields: news });
-      const request = { engine: this.#engineOf(home), body, signal: cancel.signal, progress };
+      const request = { engine: this.#engineOf(home), body, signal: cancel.signal };
       reply(Kind.Result, await run(fields as never, request));
     } catch (error) {
       reply(Kind.Failure, { fields: toFailure(error) });

@@ -1,14 +1,22 @@
 import { join } from "node:path";
 import { packageRoot } from "../../../common/package.js";
 import type { Engine } from "../../engine.js";
+import { detectRules } from "../../lanes/rules/detect.js";
 import { WORKER_COUNT } from "../../runtime/pool.js";
 
 const OWN_FILE = join(packageRoot, "package.json");
+const MESSAGE =
+  "Always answer briefly. Now find out why the parser drops the last item of a list, and add a test for it.";
+// V8 optimizes the model's code only once it has run for a while, and it is a third as fast until then.
+const ENCODINGS_UNTIL_OPTIMIZED = 8;
 
 /** For the moments in which the user types: a conversation's tool list is chosen once, at its first message. */
 export async function warmUpRanking({ context: { config, embedder }, lanes }: Engine): Promise<void> {
-  if (config.isOn("slim") || config.isOn("memory")) embedder.current();
+  const loading = config.isOn("slim") || config.isOn("memory") ? embedder.load() : undefined;
   await lanes.slim.delivery.warm();
+  if (config.isOn("rules")) detectRules(MESSAGE);
+  if (config.isOn("task")) await lanes.task.label({ prompt: MESSAGE, history: [] });
+  await (await loading)?.embedDocuments(Array(ENCODINGS_UNTIL_OPTIMIZED).fill(MESSAGE));
 }
 
 /** For the moments in which the model first thinks: each tool's first call loads code and starts a process. */

@@ -7,8 +7,7 @@ export enum Kind {
   Request = 1,
   Notice = 2,
   Cancel = 3,
-  Progress = 4,
-  Result = 5,
-  Failure = 6,
-  Pulse = 7
+  Result = 4,
+  Failure = 5,
+  Pulse = 6
 }

@@ -14,7 +14,7 @@ export const batchMethods: Methods = {
     return { fields: commands.map((command) => engine.scheduler.admitter.screen(command)) };
   },
 
-  "parallel.status": (_, { engine }) => ({ fields: { workerTasks: engine.context.pool.start().completed } }),
+  "parallel.status": (_, { engine }) => ({ fields: { workerTasks: engine.context.pool.answered } }),
 
   async "parallel.admit"({ command, view, ageMs }: Candidate, { engine }) {
     const inspect = () => ({ ...view, definitions: new Set(view.definitions) });
