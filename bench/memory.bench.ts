@@ -27,7 +27,7 @@ const scratch = mkdtempSync(join(tmpdir(), "talaria-bench-"));
 const home = cache ?? join(scratch, "sets");
 const hybrid = new Engine({ home, settings: { model: { path } } });
 const keyword = new Engine({ home, settings: { model: { enabled: false } } });
-const large = new Engine({ home: join(scratch, "large") }, hybrid);
+const large = new Engine({ home: join(scratch, "large"), settings: { model: { path } } }, hybrid);
 
 try {
   printMachine();

@@ -40,6 +40,7 @@ async function fill(engine: Engine, scope: string, notes: Embedded[], model: Mod
 }
 
 export async function benchSpeed(engine: Engine, model: Model, real: Embedded[], prompts: string[]): Promise<void> {
+  if ((await engine.context.embedder.load())?.id !== model.id) throw new Error("The engine would rank by keyword only");
   const rows = [];
   // No prompt is used twice, so every call encodes its own.
   const unused = [...new Set(prompts)];
