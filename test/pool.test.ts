@@ -1,4 +1,7 @@
+import { spawnSync } from "node:child_process";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
+import { builtFile } from "../src/common/package.js";
 import { testEngine } from "./support/scratch.js";
 
 test("an unknown task rejects with a code, and a closed pool refuses work", async () => {
@@ -15,4 +18,19 @@ test("the pool recovers when its workers die again and again, also while they st
   const outcome = () => pool.run("files", "missing" as never, undefined as never).catch((error) => error.message);
   await expect.poll(outcome, { timeout: 60_000 }).toBe("There is no task files.missing");
   expect(pool.start().threads).toHaveLength(4);
+});
+
+test("no worker requires an ES module, since Node aborts if a thread is ended during that", () => {
+  const script = `
+    const { Pool } = await import("${pathToFileURL(builtFile("main/runtime/pool.js"))}");
+    const pool = new Pool();
+    for (const group of ["files", "index", "rank"]) await pool.run(group, "none").catch((e) => console.log(e.message));
+    await pool.close();`;
+  const env = { ...process.env, NODE_OPTIONS: "--trace-require-module=all" };
+  const { stdout, stderr } = spawnSync(process.execPath, ["--input-type=module", "-e", script], {
+    env,
+    encoding: "utf8",
+  });
+  expect(stdout.match(/There is no task/g)).toHaveLength(3);
+  expect(stderr).not.toContain("require()");
 });

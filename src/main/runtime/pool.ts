@@ -41,7 +41,7 @@ export class Pool {
     if (this.#piscina) return this.#piscina;
     const library: { Piscina: typeof Piscina } = createRequire(import.meta.url)("piscina");
     const piscina = new library.Piscina<TaskRequest, TaskReply>({
-      filename: builtFile("workers/pool-worker.js"),
+      filename: builtFile("workers/pool-entry.cjs"),
       name: "runTask",
       minThreads: WORKER_COUNT,
       maxThreads: WORKER_COUNT,
