@@ -20,10 +20,9 @@ function* sourceFiles(folder: string): Generator<string> {
 
 /**
  * A git working tree of `fileCount` real source files, made once and kept in the temporary folder.
- * They come from the folders in BENCH_SOURCES, or else from Hermes, its packages and Talaria's, repeated as needed.
+ * They come from the `named` folders, or else from Hermes, its packages and Talaria's, repeated as needed.
  */
-export function realTree(fileCount: number): string {
-  const named = process.env.BENCH_SOURCES ?? "";
+export function realTree(fileCount: number, named = process.env.BENCH_SOURCES ?? ""): string {
   const key = createHash("sha256").update(named).digest("hex").slice(0, 8);
   const tree = join(tmpdir(), `talaria-tree-${fileCount}-${key}`);
   if (existsSync(tree)) return tree;

@@ -1,0 +1,90 @@
+// Every feature through each interface that offers it, at its usual size and at ten times that.
+import { dirname, join } from "node:path";
+import { parseArgs } from "node:util";
+import { modelFolder } from "../test/support/embedding-model.js";
+import { files } from "./features/files.js";
+import { memory } from "./features/memory.js";
+import { reports } from "./features/reports.js";
+import { turns } from "./features/turns.js";
+import { INTERFACES, type Interface, openWorld, type Trial } from "./features/world.js";
+import { ms, printMachine, printTable, quantile, times } from "./support/compare.js";
+import { realTree } from "./support/trees.js";
+
+const PARTS = { files, memory, turns, reports };
+const USUAL_FILES = 800;
+const BUDGET_MS = 250;
+const MAX_CALLS = 400;
+
+const { values } = parseArgs({
+  options: {
+    only: { type: "string" },
+    sources: { type: "string", default: join(dirname(process.execPath), "../lib/node_modules/npm") },
+    scales: { type: "string", default: "1,10" },
+    keyword: { type: "boolean" },
+  },
+});
+const only = values.only?.split(",");
+const features = Object.entries(PARTS).flatMap(([part, table]) =>
+  Object.entries(table).filter(([name]) => !only || only.includes(part) || only.includes(name)),
+);
+if (features.length === 0) throw new Error(`--only takes features, or parts: ${Object.keys(PARTS).join(", ")}`);
+
+let calls = 0;
+
+/** The median of as many checked calls as fit in the budget, without the first third, which warms up. */
+async function medianMs(way: NonNullable<Trial[Interface]>, check: Trial["check"]): Promise<number> {
+  const samples: number[] = [];
+  const started = performance.now();
+  while (samples.length < 3 || (samples.length < MAX_CALLS && performance.now() - started < BUDGET_MS)) {
+    const call = calls++;
+    const answer = await way(call);
+    await check(answer.text, call);
+    samples.push(answer.ms);
+  }
+  return quantile(samples.slice(Math.floor(samples.length / 3)), 0.5);
+}
+
+type Result = { size: string } & Partial<Record<Interface, number>>;
+
+async function timeAll(scale: number): Promise<Result[]> {
+  const model = values.keyword ? { enabled: false } : { path: await modelFolder() };
+  const world = await openWorld(scale, realTree(USUAL_FILES * scale, values.sources), { model });
+  const results: Result[] = [];
+  try {
+    for (const [name, setUp] of features) {
+      const started = performance.now();
+      const trial = await setUp(world);
+      const result: Result = { size: trial.size };
+      for (const face of INTERFACES) if (trial[face]) result[face] = await medianMs(trial[face], trial.check);
+      results.push(result);
+      console.error(`${name}, ${trial.size}: done in ${((performance.now() - started) / 1000).toFixed(1)} s`);
+    }
+  } finally {
+    await world.close();
+  }
+  return results;
+}
+
+const [usualScale = 1, largeScale = 10] = values.scales.split(",").map(Number);
+const [usual, large] = [await timeAll(usualScale), await timeAll(largeScale)];
+
+function table(faces: readonly Interface[], cell: (face: Interface, usual: Result, large: Result) => string) {
+  return features.map(([name], at) => {
+    const [first, second] = [usual[at], large[at]] as [Result, Result];
+    const cells = faces.map((face) => [face, first[face] === undefined ? "" : cell(face, first, second)]);
+    return { Feature: name, "Usual size": first.size, ...Object.fromEntries(cells) };
+  });
+}
+
+printMachine();
+printTable(
+  "Median ms: usual / large (growth)",
+  table(INTERFACES, (face, { [face]: small = 0 }, { [face]: big = 0 }) => {
+    return `${ms(small)} / ${ms(big)} (${times(big / small)})`;
+  }),
+);
+const toLibrary = (face: Interface, { [face]: own = 0, Library }: Result) => (Library ? times(own / Library) : "-");
+printTable(
+  "Against the library: usual / large",
+  table(INTERFACES.slice(1), (face, ...sizes) => sizes.map((size) => toLibrary(face, size)).join(" / ")),
+);
