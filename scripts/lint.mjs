@@ -3,7 +3,7 @@ import { prepareEngine, prepareHermes, venvProgram } from "./setup.mjs";
 
 prepareEngine();
 prepareHermes();
-runNode("node_modules/@biomejs/biome/bin/biome", ["ci", "--error-on-warnings"]);
+runNode("node_modules/@biomejs/biome/bin/biome", ["ci", "--colors=off", "--error-on-warnings"]);
 runNode("node_modules/typescript/bin/tsc", ["--noEmit"]);
 runNode("node_modules/typescript/bin/tsc", ["--project", "src/dashboard"]);
 runNode("node_modules/dependency-cruiser/bin/dependency-cruise.mjs", ["src/**/*.ts", "dist/main/**/*.js"]);

@@ -27,7 +27,7 @@ const lanes = {
   task: taskSettings,
   trace: traceSettings,
 };
-const schema = section({ ...lanes, model: modelSettings, guidance: guidanceSettings });
+const schema = section({ ...lanes, model: modelSettings, guidance: guidanceSettings, head_start: section({}) });
 
 export type LaneName = keyof typeof lanes;
 export type Settings = v.InferOutput<typeof schema>;

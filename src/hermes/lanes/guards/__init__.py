@@ -3,6 +3,7 @@
 Every guard is still Hermes's own code and runs in every call. No answer outlives the call that asked for it.
 """
 
+import gc
 import marshal
 import os
 from collections.abc import Callable
@@ -55,6 +56,18 @@ def _load_config() -> Any:
     return seams.LOAD_CONFIG.stock()
 
 
+def _lint(operations: Any, path: str, content: str) -> Any:
+    """A Python file's syntax tree has no cycles, but is large enough to set off a 50 ms collection of all of Hermes."""
+    pauses = path.endswith(".py") and gc.isenabled()
+    if pauses:
+        gc.disable()
+    try:
+        return seams.CHECK_LINT.stock(operations, path, content)
+    finally:
+        if pauses:
+            gc.enable()
+
+
 def _check_lint(operations: Any, path: str, content: str | None = None) -> Any:
     """A patch has the same text checked twice after its one write. A linter can take long, so this does not expire."""
     call = tool_call.current.get()
@@ -62,7 +75,7 @@ def _check_lint(operations: Any, path: str, content: str | None = None) -> Any:
         return seams.CHECK_LINT.stock(operations, path, content)
     key = (seams.CHECK_LINT, path, content)
     if key not in call.shared:
-        call.shared[key] = seams.CHECK_LINT.stock(operations, path, content)
+        call.shared[key] = _lint(operations, path, content)
     return call.shared[key]
 
 

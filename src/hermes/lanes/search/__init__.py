@@ -14,7 +14,7 @@ from ...seams import Seam, SeamError
 from ...seams import search as seams
 from ...seams.read import LOCAL_FILES
 from ...tool_call import ToolCall
-from .. import local_files
+from .. import head_start, local_files
 from . import changes, engine, hints
 
 _HINTS = (seams.NO_MATCH_HINT, seams.RUN_RG, seams.EXECUTE_RESULT) if seams.RUN_RG.exists() else ()
@@ -122,4 +122,5 @@ def attach(ctx: Any) -> None:
     if _HINTS:
         seams.RUN_RG.replace(hints.run_rg)
     ctx.register_middleware("llm_execution", changes.around_model_request)
+    head_start.add(ctx, "search_files", changes.expect_search)
     lifecycle.around_tool_call.extend((changes.around_tool_call, _keep_result_json))

@@ -6,6 +6,7 @@ from typing import Any
 
 from ... import sidecar
 from ...tool_call import ToolCall
+from .. import local_files
 
 _NEVER_WRITE = frozenset({"read_file", "search_files"})
 # The next tool call or the next request to the model is usually this close, and would void an earlier sweep.
@@ -14,11 +15,11 @@ _MAX_TURNS = 4096
 
 _lock = threading.Lock()
 _asked_turns: dict[str, None] = {}
-_has_searched = False
+_may_have_index = False
 
 
 def _report(delay_ms: int) -> None:
-    if _has_searched:
+    if _may_have_index:
         sidecar.notify("search.changed", {"delayMs": delay_ms})
 
 
@@ -32,14 +33,21 @@ def around_model_request(*, request: Any, next_call: Callable[[Any], Any], turn_
 
 
 def around_tool_call(call: ToolCall, proceed: Callable[[], Any]) -> Any:
-    global _has_searched
+    global _may_have_index
     if call.tool in _NEVER_WRITE:
-        _has_searched = _has_searched or call.tool == "search_files"
+        _may_have_index = _may_have_index or call.tool == "search_files"
         return proceed()
     try:
         return proceed()
     finally:
         _report(_AFTER_CALL_DELAY_MS)
+
+
+def expect_search(call: ToolCall) -> None:
+    global _may_have_index
+    _may_have_index = True
+    if local_files.lane_on(call, "search") and local_files.lane_on(call, "index"):
+        sidecar.notify("search.expect", {"cwd": local_files.guarded_path(call, "."), "path": "."})
 
 
 def are_reported_for(call: ToolCall) -> bool:

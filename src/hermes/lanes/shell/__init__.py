@@ -9,6 +9,7 @@ from typing import Any
 from ... import lifecycle, switches, tool_call
 from ...seams import SeamError
 from ...seams import shell as seams
+from .. import head_start
 
 SEAMS = seams.REQUIRED
 _SUPPORTED = os.name == "posix"
@@ -60,6 +61,15 @@ def session_view(session_id: str, task_id: str, workdir: str | None) -> dict[str
     return {"cwd": os.path.normpath(cwd), "variables": variables, "definitions": imported}
 
 
+def _start_ahead(call: tool_call.ToolCall) -> None:
+    """Makes Hermes's environment, which runs the login scripts, and the session's warm shell."""
+    if switches.lane_on("shell"):
+        call.shared["read_only"] = {}
+        environment = seams.FILE_OPERATIONS.get()(call.task_id).env
+        if _serves(environment):
+            environment.execute("true")
+
+
 def probe(folder: str) -> None:
     if not _SUPPORTED:
         return
@@ -94,4 +104,5 @@ def attach(ctx: Any) -> None:
         seams.CREATE_SESSION.replace(_create_session)
     ctx.register_hook("subagent_start", sessions.inherit)
     lifecycle.around_tool_call.append(_report_loss)
+    head_start.add(ctx, "terminal", _start_ahead)
     session_cwd.attach()

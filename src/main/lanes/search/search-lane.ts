@@ -4,6 +4,7 @@ import { fromBytes } from "../../../common/path-order.js";
 import type { SearchArgs, SearchResult } from "../../../common/search.js";
 import { Ripgrep } from "../../runtime/ripgrep.js";
 import type { Lane, LaneContext } from "../context.js";
+import type { Place } from "./index/building.js";
 import { type IndexOptions, SearchIndex } from "./index/search-index.js";
 import type { IndexStatus } from "./index/status.js";
 import { locate, MAX_ROWS, type Query, toQuery } from "./query.js";
@@ -49,6 +50,11 @@ export class SearchLane implements Lane {
       clearTimeout(timer);
       signal?.removeEventListener("abort", cancel);
     }
+  }
+
+  /** Tells the index that the folder `path`, as found from `cwd`, is likely to be searched. */
+  expectSearch(place: Place): void {
+    this.#index.expectSearch(place);
   }
 
   /** Tells the index that files may have been written. It sweeps after `delayMs`, ahead of the next search. */

@@ -15,6 +15,11 @@ export const searchMethods: Methods = {
     return { fields: await engine.scheduler.searching(options, () => engine.lanes.search.page(args, options)) };
   },
 
+  "search.expect"(place: { cwd: string; path: string }, { engine }) {
+    engine.lanes.search.expectSearch(place);
+    return undefined;
+  },
+
   "search.changed"({ delayMs }: { delayMs: number }, { engine }) {
     engine.lanes.search.expectChanges(delayMs);
     return undefined;

@@ -2,9 +2,9 @@ import { TalariaError } from "../../../../common/errors.js";
 import { sharedArray } from "../../../../common/shared-array.js";
 import type { Ripgrep } from "../../../runtime/ripgrep.js";
 import type { LaneContext } from "../../context.js";
-import type { Query } from "../query.js";
 import type { Rows } from "../rows.js";
 import type { Search } from "../walk.js";
+import type { Place } from "./building.js";
 import { narrowedSearch } from "./narrowed-search.js";
 import { type IndexStatus, StatusFile } from "./status.js";
 import { Tree, type TreeOwner } from "./tree.js";
@@ -22,7 +22,7 @@ export interface IndexOptions {
   reportsChanges?: boolean;
 }
 
-function keyOf({ cwd, path }: Query): string {
+function keyOf({ cwd, path }: Place): string {
   return `${cwd}\0${path}`;
 }
 
@@ -48,7 +48,7 @@ export class SearchIndex implements TreeOwner {
 
   /** Answers from the index where it can, and otherwise through `walk`. A folder's second search starts its index. */
   async search(search: Search, options: IndexOptions, walk: () => Promise<Rows>): Promise<Rows> {
-    const tree = this.#treeFor(search.query, options);
+    const tree = search.query.isFolder ? this.#treeFor(search.query, options) : undefined;
     const { since = performance.now(), reportsChanges } = options;
     const horizon = { since, watchedSince: reportsChanges ? this.#changedAt : undefined };
     Atomics.add(this.#runningSearches, 0, 1);
@@ -61,6 +61,13 @@ export class SearchIndex implements TreeOwner {
       Atomics.sub(this.#runningSearches, 0, 1);
       void tree?.maintain();
     }
+  }
+
+  /** Starts a folder's index ahead of its first search, for a caller that reports changes. */
+  expectSearch(place: Place): void {
+    const tree = this.#treeFor(place, { reportsChanges: true }, true);
+    if (tree?.usable) this.#prepare();
+    else void tree?.maintain();
   }
 
   /** No earlier sweep counts from now on. The next starts after `delayMs`, unless this is called again. */
@@ -113,12 +120,12 @@ export class SearchIndex implements TreeOwner {
     this.#statusFile.write(this.status());
   }
 
-  #treeFor(query: Query, { reportsChanges }: IndexOptions): Tree | undefined {
+  #treeFor(place: Place, { reportsChanges }: IndexOptions, atOnce = false): Tree | undefined {
     // Windows may not update a file's times until its writer closes it.
-    if (!query.isFolder || this.#closed || process.platform === "win32") return undefined;
+    if (this.#closed || process.platform === "win32") return undefined;
     if (!this.context.config.isOn("index")) return this.#dropAll();
-    const key = keyOf(query);
-    const tree = this.#trees.get(key) ?? this.#admit(key, query);
+    const key = keyOf(place);
+    const tree = this.#trees.get(key) ?? this.#admit(key, place, atOnce);
     if (!tree) return undefined;
     this.#trees.delete(key);
     this.#trees.set(key, tree);
@@ -129,8 +136,8 @@ export class SearchIndex implements TreeOwner {
     return tree;
   }
 
-  #admit(key: string, { cwd, path }: Query): Tree | undefined {
-    if (!this.#seenOnce.delete(key)) {
+  #admit(key: string, { cwd, path }: Place, atOnce: boolean): Tree | undefined {
+    if (!this.#seenOnce.delete(key) && !atOnce) {
       if (this.#seenOnce.size >= MAX_FOLDERS_SEEN_ONCE) this.#seenOnce.clear();
       this.#seenOnce.add(key);
       return undefined;
