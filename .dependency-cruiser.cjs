@@ -3,7 +3,7 @@ const main = (...parts) => `^src/main/(${parts.join("|")})`;
 const engine = ["engine\\.ts", "index\\.ts", "turn"];
 
 module.exports = {
-  options: { parser: "swc", doNotFollow: { path: "node_modules" }, exclude: "generated" },
+  options: { parser: "swc", doNotFollow: { path: "node_modules" }, exclude: "generated|^dist/bundles/" },
   forbidden: [
     forbid("no-cycles", {}, { circular: true }),
     forbid("hosts-on-top", { pathNot: main("hosts/") }, { path: main("hosts/") }),

@@ -2,10 +2,12 @@ import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import compileWat from "watr/compile";
+import { bundle } from "./bundle.mjs";
 import { root, runNode } from "./run.mjs";
 
 rmSync(join(root, "dist"), { recursive: true, force: true });
 runNode("node_modules/typescript/bin/tsc");
+bundle();
 chmodSync(join(root, "dist/main/hosts/cli/main.js"), 0o755);
 
 const kernel = readFileSync(join(root, "src/workers/rank/cosines.wat"), "utf8");

@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { builtFile } from "../src/common/package.js";
+import { Pool } from "../src/main/runtime/pool.js";
 import { testEngine } from "./support/scratch.js";
 
 test("an unknown task rejects with a code, and a closed pool refuses work", async () => {
@@ -18,6 +19,13 @@ test("the pool recovers when its workers die again and again, also while they st
   const outcome = () => pool.run("files", "missing" as never, undefined as never).catch((error) => error.message);
   await expect.poll(outcome, { timeout: 60_000 }).toBe("There is no task files.missing");
   expect(pool.start().threads).toHaveLength(4);
+});
+
+test("a pool that was not started ahead has only the workers that its tasks need", async () => {
+  const pool = new Pool();
+  onTestFinished(() => pool.close());
+  for (let task = 0; task < 3; task++) await pool.run("index", "modifiedTimes", []);
+  expect(pool.start().threads).toHaveLength(1);
 });
 
 test("no worker requires an ES module, since Node aborts if a thread is ended during that", () => {

@@ -31,31 +31,15 @@ export class Pool {
   /** How many tasks of each name the workers have answered. */
   readonly answered: Record<string, number> = {};
   #piscina: Piscina<TaskRequest, TaskReply> | undefined;
+  #minWorkers = 1;
   #closed = false;
   #slowRunning = 0;
   readonly #waiting = { scoring: [] as (() => void)[], background: [] as (() => void)[] };
 
-  /** Starts the workers ahead of the first task. */
+  /** Starts the workers ahead of the first task. Without this they start as tasks need them, which suits one command. */
   start(): Piscina<TaskRequest, TaskReply> {
-    if (this.#closed) throw new TalariaError("closed", "The engine is closed");
-    if (this.#piscina) return this.#piscina;
-    const library: { Piscina: typeof Piscina } = createRequire(import.meta.url)("piscina");
-    const piscina = new library.Piscina<TaskRequest, TaskReply>({
-      filename: builtFile("workers/pool-entry.cjs"),
-      name: "runTask",
-      minThreads: WORKER_COUNT,
-      maxThreads: WORKER_COUNT,
-      maxQueue: MAX_WAITING_TASKS,
-      atomics: "async",
-      recordTiming: false,
-      execArgv: [],
-      resourceLimits: { maxYoungGenerationSizeMb: 4 },
-    });
-    // A worker that dies between tasks is replaced, and has no caller to tell.
-    piscina.on("error", () => undefined);
-    piscina.on("workerDestroy", () => setImmediate(() => this.#dropIfShort(piscina)));
-    this.#piscina = piscina;
-    return piscina;
+    this.#minWorkers = WORKER_COUNT;
+    return this.#open();
   }
 
   async run<Group extends keyof TaskGroups, Name extends keyof TaskGroups[Group] & string>(
@@ -82,15 +66,38 @@ export class Pool {
     await this.#piscina?.destroy();
   }
 
+  #open(): Piscina<TaskRequest, TaskReply> {
+    if (this.#closed) throw new TalariaError("closed", "The engine is closed");
+    if (this.#piscina) return this.#piscina;
+    const library: { Piscina: typeof Piscina } = createRequire(import.meta.url)("piscina");
+    const piscina = new library.Piscina<TaskRequest, TaskReply>({
+      filename: builtFile("bundles/pool-worker.cjs"),
+      name: "runTask",
+      minThreads: this.#minWorkers,
+      maxThreads: WORKER_COUNT,
+      idleTimeout: Number.POSITIVE_INFINITY,
+      maxQueue: MAX_WAITING_TASKS,
+      atomics: "async",
+      recordTiming: false,
+      execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: 4 },
+    });
+    // A worker that dies between tasks is replaced, and has no caller to tell.
+    piscina.on("error", () => undefined);
+    piscina.on("workerDestroy", () => setImmediate(() => this.#dropIfShort(piscina)));
+    this.#piscina = piscina;
+    return piscina;
+  }
+
   /** Once a worker dies while starting, Piscina replaces no more. The next task then gets a new pool. */
   #dropIfShort(piscina: Piscina<TaskRequest, TaskReply>): void {
-    if (this.#closed || piscina !== this.#piscina || piscina.threads.length >= WORKER_COUNT) return;
+    if (this.#closed || piscina !== this.#piscina || piscina.threads.length >= piscina.minThreads) return;
     this.#piscina = undefined;
     void piscina.destroy();
   }
 
   async #send(request: TaskRequest, { transfer, deadlineMs = DEFAULT_DEADLINE_MS }: TaskOptions): Promise<TaskReply> {
-    const piscina = this.start();
+    const piscina = this.#open();
     if (piscina.queueSize >= MAX_WAITING_TASKS) throw tooManyTasks();
     const stuck = new AbortController();
     const timer = setTimeout(() => stuck.abort(), deadlineMs);

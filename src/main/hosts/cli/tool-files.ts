@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from "node:fs";
 import * as v from "valibot";
-import { parse as parseYaml } from "yaml";
 import { TalariaError, toFailure } from "../../../common/errors.js";
 import type { Tool } from "../../../common/slim.js";
 import { validate } from "../../../common/validate.js";
 import type { LabelledCase } from "../../lanes/slim/evaluate.js";
+import { yaml } from "../../settings/config-file.js";
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 
@@ -36,7 +36,7 @@ function readList(path: string): [place: string, item: unknown][] {
       return line.trim() ? [[place, at(place, () => JSON.parse(line))]] : [];
     });
   }
-  const list = at(path, () => (/\.ya?ml$/i.test(path) ? parseYaml(text) : JSON.parse(text)));
+  const list = at(path, () => (/\.ya?ml$/i.test(path) ? yaml().parse(text) : JSON.parse(text)));
   if (!Array.isArray(list)) throw new TalariaError("invalid_argument", `${path}: Expected a list`);
   return list.map((item, number) => [`${path}, item ${number + 1}`, item]);
 }
