@@ -1,9 +1,13 @@
+import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+import { InferenceSession, Tensor } from "onnxruntime-web";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { builtFile } from "../src/common/package.js";
 import { hermesProfile } from "../src/main/config.js";
@@ -11,6 +15,7 @@ import { Engine } from "../src/main/engine.js";
 import { fetchModel } from "../src/main/runtime/model-download.js";
 import { checkModel } from "../src/main/runtime/model-files.js";
 import { StatefulWorker } from "../src/main/runtime/stateful-worker.js";
+import { openSession } from "../src/workers/embed/session.js";
 import { modelFolder } from "./support/embedding-model.js";
 import { scratch, testEngine } from "./support/scratch.js";
 import { TOOLS } from "./support/tool-catalog.js";
@@ -118,4 +123,35 @@ it("follows each profile's own settings, and shares a model that two profiles na
   const besideATypo = profile({ enabled: false }, profile({ pth: path }));
   await besideATypo.remember({ scope: "s", text: "The vault code is heliotrope" });
   expect(await besideATypo.recall({ scope: "s", prompt: "What is the vault code?" })).toHaveLength(1);
+});
+
+it.skipIf(!realModel)("gives exactly what the runtime gives for the whole file", { timeout: 120_000 }, async () => {
+  const weights = join(realModel as string, "onnx/model_quantized.onnx");
+  const row = (...values: bigint[]) => new Tensor("int64", values, [1, values.length]);
+  const feeds = {
+    input_ids: row(101n, 7592n, 30_521n, 102n),
+    attention_mask: row(1n, 1n, 1n, 1n),
+    token_type_ids: row(0n, 0n, 0n, 0n),
+  };
+  const lean = await (await openSession(weights)).run(feeds);
+  const whole = await (await InferenceSession.create(readFileSync(weights))).run(feeds);
+  expect(lean.last_hidden_state?.data).toHaveLength(4 * 384);
+  expect(lean.last_hidden_state?.data).toEqual(whole.last_hidden_state?.data);
+});
+
+it.skipIf(!realModel)("closes at any moment of a load, and lets the process end", { timeout: 120_000 }, async () => {
+  const source = `
+    import { setTimeout as sleep } from "node:timers/promises";
+    import { createEngine } from ${JSON.stringify(pathToFileURL(builtFile("main/index.js")))};
+    const open = () => createEngine(${JSON.stringify({ home: scratch(), settings: { model: { path: realModel } } })});
+    for (const waitMs of [0, 60, 150, 300, 500, 700]) {
+      const engine = await open();
+      const work = engine.context.embedder.load().then((model) => model?.embedDocuments(Array(50).fill("text")));
+      await Promise.allSettled([work, sleep(waitMs).then(() => engine.close())]);
+    }
+    const engine = await open();
+    console.log((await engine.context.embedder.status()).state);
+    await engine.close();`;
+  const script = join(scratch({ "close.mjs": source }), "close.mjs");
+  expect(await promisify(execFile)(process.execPath, [script])).toEqual({ stdout: "ready\n", stderr: "" });
 });

@@ -7,6 +7,7 @@ import type { EmbedWorker } from "../../workers/embed/embed-worker.js";
 import type { Config } from "../config.js";
 import { checkModel, locateModel, type ModelLocation, type ModelStatus } from "./model-files.js";
 import { StatefulWorker } from "./stateful-worker.js";
+import { startWasm } from "./wasm-compiler.js";
 
 const LOAD_DEADLINE_MS = 120_000;
 const ENCODE_DEADLINE_MS = 30_000;
@@ -16,6 +17,8 @@ const MAX_CACHED_QUERIES = 256;
 /** About 0.5 ms each, and a model request waits for them. */
 const QUERY_TOKENS = 44;
 const DOCUMENT_TOKENS = 128;
+/** The first run is slow, and shows whether this is a sentence model at all. */
+const FIRST_TEXT = "Is the model ready to encode a sentence?";
 
 export interface EmbedOptions {
   /** A longer text is cut down to this. Time grows in step with it. */
@@ -166,9 +169,13 @@ export class Embedder {
   async #start(attempt: Attempt, { folder, paths }: ModelLocation, status: ModelStatus): Promise<ModelStatus> {
     if (status.state !== "ready" || this.#isClosed || attempt !== this.#attempt) return status;
     try {
-      attempt.worker = new StatefulWorker<EmbedWorker>(builtFile("workers/embed/embed-worker.js"));
-      await attempt.worker.call((remote) => remote.load(paths), LOAD_DEADLINE_MS);
-      attempt.model = new Model(status.id, attempt.worker);
+      const worker = new StatefulWorker<EmbedWorker>(builtFile("workers/embed/embed-worker.js"));
+      attempt.worker = worker;
+      await startWasm(
+        () => worker.call((remote) => remote.load(paths), LOAD_DEADLINE_MS),
+        () => worker.call((remote) => remote.encode(FIRST_TEXT, QUERY_TOKENS), ENCODE_DEADLINE_MS),
+      );
+      attempt.model = new Model(status.id, worker);
       return status;
     } catch (error) {
       attempt.wasLost = attempt.worker?.isAlive === false;

@@ -9,8 +9,6 @@ let encoder: Encoder;
 const api = {
   async load(paths: ModelPaths): Promise<void> {
     encoder = await Encoder.load(paths);
-    // The first run is slow, and shows whether this is a sentence model at all.
-    await encoder.encode("Is the model ready to encode a sentence?", 32);
   },
   encode: (text: string, maxTokens: number): Promise<Encoding> => encoder.encode(text, maxTokens),
 };

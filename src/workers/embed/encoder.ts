@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { Tokenizer } from "@huggingface/tokenizers";
-import { env, InferenceSession, Tensor } from "onnxruntime-web";
+import { type InferenceSession, Tensor } from "onnxruntime-web";
 import { type Encoding, signRowBytes, toVector } from "../../common/rank.js";
 import { STOP_WORDS } from "../rank/stop-words.js";
+import { openSession } from "./session.js";
 
 /** Bounds the tokenizer's work. Even without its filler, a text this long has more tokens than fit. */
 const READ_CHARACTERS_PER_TOKEN = 16;
@@ -44,11 +45,8 @@ export class Encoder {
   ) {}
 
   static async load(paths: ModelPaths): Promise<Encoder> {
-    // More threads would spin on the cores that tool calls need.
-    env.wasm.numThreads = 1;
-    env.logLevel = "fatal";
     const tokenizer = new Tokenizer(await readJson(paths.tokenizer), await readJson(paths.tokenizerConfig));
-    return new Encoder(tokenizer, await InferenceSession.create(await readFile(paths.weights)));
+    return new Encoder(tokenizer, await openSession(paths.weights));
   }
 
   /** Texts are never batched: a quantized model's output would depend on the other texts in the batch. */
