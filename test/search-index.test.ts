@@ -92,6 +92,16 @@ describe.skipIf(cannotIndex)("the index", () => {
     expect(indexedSearches(engine)).toBe(2);
   });
 
+  test("a page that fills early shows a new file before its end, and a later page one after it", async () => {
+    const files = Array.from({ length: 600 }, (_, at) => [`d${100 + Math.floor(at / 2)}/f${at % 2}`, "common words"]);
+    const { cwd, find } = await indexed(Object.fromEntries(files));
+    writeFileSync(join(cwd, "d399/new"), "common words");
+    expect(await find("common", { limit: 3 })).toEqual(["./d100/f0", "./d100/f1", "./d101/f0"]);
+    writeFileSync(join(cwd, "d101/a"), "common words");
+    expect(await find("common", { limit: 3 })).toEqual(["./d100/f0", "./d100/f1", "./d101/a"]);
+    expect(await find("common", { offset: 600 })).toEqual(["./d399/f1", "./d399/new"]);
+  });
+
   test("goes on serving while files come and go", async () => {
     const { cwd, engine, find } = await indexed({ a: "kept words", b: "kept words" });
     rmSync(join(cwd, "b"));

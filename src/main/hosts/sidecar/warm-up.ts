@@ -8,7 +8,7 @@ const OWN_FILE = join(packageRoot, "package.json");
 const MESSAGE =
   "Always answer briefly. Now find out why the parser drops the last item of a list, and add a test for it.";
 // V8 optimizes the model's code only once it has run for a while, and it is a third as fast until then.
-const ENCODINGS_UNTIL_OPTIMIZED = 8;
+const ENCODINGS_UNTIL_OPTIMIZED = 2;
 
 /** For the moments in which the user types: a conversation's tool list is chosen once, at its first message. */
 export async function warmUpRanking({ context: { config, embedder }, lanes }: Engine): Promise<void> {

@@ -23,10 +23,20 @@ export interface Horizon {
   watchedSince?: number;
 }
 
-/** Every sweep checks all folders, and the files among the first `extent` entries. */
-interface Sweep {
+/** Among how many entries, from the first, the files and the folders are checked. */
+export interface Extent {
+  files: number;
+  folders: number;
+}
+
+export const WHOLE: Extent = { files: Number.POSITIVE_INFINITY, folders: Number.POSITIVE_INFINITY };
+
+interface Sweep extends Extent {
   startedAt: number;
-  extent: number;
+}
+
+function covers(outer: Extent, inner: Extent): boolean {
+  return outer.files >= inner.files && outer.folders >= inner.folders;
 }
 
 /** Knows up to what time one snapshot is proved to agree with the disk. */
@@ -36,7 +46,7 @@ export class Freshness {
   drift: Drift = { goneIds: [], newFiles: [], newFolders: [] };
   /** Grows with every change to the filters or the drift. */
   version = 0;
-  /** Each is later than those before it, and of less extent. */
+  /** Oldest first. None is covered by a later one. */
   #sweeps: Sweep[] = [];
   #sweeping: Promise<void> | undefined;
   #refilteredAt = NEVER;
@@ -68,15 +78,16 @@ export class Freshness {
     this.version++;
   }
 
-  /** Resolves when the folders, and the files among the first `entries`, are checked up to the horizon, or `outdated`. */
-  async reach(horizon: Horizon, entries = Number.POSITIVE_INFINITY): Promise<void> {
+  /** Resolves when that much is checked up to the horizon, or `outdated`. */
+  async reach(horizon: Horizon, { files, folders } = WHOLE): Promise<void> {
     const count = this.snapshot.names.length;
     // A sweep of much of the tree is made whole, so that others can share it.
-    const extent = entries > count / 4 ? count : entries;
+    const widened = (entries: number): number => (entries > count / 4 ? count : entries);
+    const extent = { files: widened(files), folders: widened(folders) };
     this.#checkRules();
     if (horizon.watchedSince !== undefined && this.watched) await watchBarrier();
     const suffices = (sweep: Sweep): boolean =>
-      sweep.extent >= extent && sweep.startedAt >= Math.max(this.#refilteredAt, this.#sweepNeededFrom(horizon));
+      covers(sweep, extent) && sweep.startedAt >= Math.max(this.#refilteredAt, this.#sweepNeededFrom(horizon));
     while (!this.outdated && !this.#sweeps.some(suffices)) {
       this.#sweeping ??= this.#sweep(extent).finally(() => {
         this.#sweeping = undefined;
@@ -135,15 +146,16 @@ export class Freshness {
     }));
   }
 
-  async #sweep(extent: number): Promise<void> {
-    const startedAt = performance.now();
+  async #sweep({ files, folders }: Extent): Promise<void> {
+    // This sweep's drift takes the place of the last one's, so it must look wherever that one found any.
+    const sweep = { startedAt: performance.now(), files, folders: this.drifted ? this.snapshot.names.length : folders };
     const drifts: (Drift | undefined)[] = [];
     // Folders go first: they are few, and one that has changed too much ends the sweep.
-    const tasks = this.#ranges(this.snapshot.names.length, ENTRIES_PER_FOLDER).map((range, position) => async () => {
+    const tasks = this.#ranges(sweep.folders, ENTRIES_PER_FOLDER).map((range, position) => async () => {
       drifts[position] = await this.pool.run("index", "sweepFolders", range, SWEEP_TASK);
       this.outdated ||= !drifts[position];
     });
-    for (const range of this.#ranges(extent, 1)) {
+    for (const range of this.#ranges(files, 1)) {
       tasks.push(async () => {
         if (this.outdated) return;
         const changedSizes = await this.pool.run("index", "sweepFiles", range, SWEEP_TASK);
@@ -160,6 +172,6 @@ export class Freshness {
     const drift = { goneIds: merged("goneIds"), newFiles: merged("newFiles"), newFolders: merged("newFolders") };
     if (!isDeepStrictEqual(drift, this.drift)) this.version++;
     this.drift = drift;
-    this.#sweeps = [...this.#sweeps.filter((sweep) => sweep.extent > extent), { startedAt, extent }];
+    this.#sweeps = [...this.#sweeps.filter((earlier) => !covers(sweep, earlier)), sweep];
   }
 }

@@ -7,7 +7,7 @@ import { Rows } from "../rows.js";
 import { collect, type Search } from "../walk.js";
 import type { Snapshot } from "./building.js";
 import { findCandidates, nameTest } from "./candidates.js";
-import type { Freshness, Horizon } from "./freshness.js";
+import { type Extent, type Freshness, type Horizon, WHOLE } from "./freshness.js";
 import { requiredLiterals } from "./literals.js";
 
 // The first batch is searched on one thread, in order, so it can stop as soon as the page is full.
@@ -88,10 +88,11 @@ function globsAreSeparable({ glob, unrestricted, skipFolders, mode, path }: Quer
   return !path.split("/").some((name) => skipFolders.includes(name));
 }
 
-/** How many entries, from the first, can change the result. No file after a full page can. */
-function extentOf(rows: Rows, { prefix, names }: Snapshot, ids: number[]): number {
+/** Which entries can change the result. None after a full page can. */
+function extentOf(rows: Rows, { prefix, names }: Snapshot, ids: number[]): Extent {
   const last = rows.full ? fromBytes(rows.files().at(-1)?.pathBytes ?? "").slice(prefix.length) : undefined;
-  return (ids.find((id) => names[id] === last) ?? names.length) + 1;
+  const entries = (ids.find((id) => names[id] === last) ?? names.length) + 1;
+  return { files: entries, folders: entries };
 }
 
 function abortOf(signal: AbortSignal): Promise<never> {
@@ -115,7 +116,7 @@ export async function narrowedSearch(
   const required = byName ? undefined : requiredLiterals(query.pattern, { ...query, ignoreCase });
   if (!(byName || required) || !globsAreSeparable(query, snapshot)) return undefined;
 
-  const reach = (extent?: number): Promise<void> =>
+  const reach = (extent: Extent): Promise<void> =>
     fresh.reach(horizon, extent).catch(() => {
       fresh.outdated = true;
     });
@@ -126,7 +127,7 @@ export async function narrowedSearch(
     const ids = findCandidates(snapshot, query, required, new Set(drift.goneIds));
     if (!ids) return undefined;
     // With many candidates the page may fill early, and then less has to be swept.
-    const early = byName ? reach(0) : ids.length <= FIRST_BATCH_FILES ? reach() : undefined;
+    const early = byName ? reach({ ...WHOLE, files: 0 }) : ids.length <= FIRST_BATCH_FILES ? reach(WHOLE) : undefined;
     if (fresh.outdated) return undefined;
     const [rows, inDoubt] = await Promise.all([
       searchCandidates(search, snapshot, ids, pool),
