@@ -243,12 +243,53 @@ def test_chat_tries_a_prompt_and_shows_others_only_their_own_conversation(stage)
     assert stage.chat("status", owner=False, session="theirs").endswith("has made no request yet.")
 
 
-def test_an_exclusion_takes_hold_once_the_sidecar_is_back(stage):
+def check_exclusion(stage, excluded):
+    stage.turn("Hello", [call("terminal", command="touch ran"), call("skills_list")], "Hi.")
+    refused, served = stage.tool_results()
+    assert "terminal is unavailable" in refused and "skills" in served
+    assert not (stage.home.work / "ran").exists()
+    offered = tool_names({"tools": stage.run("result = agent(session).tools")})
+    assert set(offered) - set(tool_names(stage.provider.requests[0])) == excluded
+
+
+def test_an_exclusion_holds_while_the_sidecar_is_down_and_costs_no_reset_when_it_is_back(stage):
     stage.wait_for_sidecar()
-    stage.configure(always_exclude=["todo"])
+    stage.configure(always_exclude=" Todo", profiles={"CLI": {"disabled_toolsets": ["terminal"]}})
     with stage.sidecar_down():
+        check_exclusion(stage, {"todo", "terminal", "process"})
+    stage.reload()
+    assert "todo" not in tool_names(stage.turn("Use the todo tool", "I cannot."))
+    assert (resets(stage.provider.requests), stage.provider.refusals) == (0, [])
+
+
+@pytest.mark.parametrize("settings", [{"dry_run": True}, {"top_k": "many"}])
+def test_an_exclusion_holds_in_a_dry_run_and_beside_an_invalid_setting(stage, settings):
+    stage.configure(always_exclude=["terminal"], **settings)
+    check_exclusion(stage, {"terminal"})
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"include_mcp_tools": False},
+        {"include_native_tools": False, "profiles": {"cli": {"include_native_tools": True, "always_exclude": "todo"}}},
+        {"include_native_tools": False},
+        {"disabled_toolsets": ["Garden", "file"]},
+    ],
+)
+def test_the_plugin_and_the_engine_exclude_the_same_tools(stage, settings):
+    stage.connect_garden()
+    try:
+        stage.configure(**settings)
         stage.turn("Hello", "Hi.")
-    names = tool_names(stage.turn("Use the todo tool", "I cannot."))
-    assert ("todo" in names, "use_tool" in names) == (False, True)
-    stage.turn("Thanks", "Welcome.")
-    assert (resets(stage.provider.requests), stage.provider.refusals) == (1, [])
+        by_engine, by_plugin = stage.run(
+            """
+            slim, conversation = plugin("lanes.slim"), agent(session).talaria_conversation
+            conversation.set_note(slim.notes.WITHHELD, slim.exclusions.of_entry("cli"))
+            withheld = slim.exclusions.withheld(agent(session), conversation)
+            result = [conversation.note(slim.notes.EXCLUDED), list(withheld)]
+            """
+        )
+    finally:
+        stage.disconnect_garden()
+    assert by_engine and sorted(by_engine) == sorted(by_plugin)

@@ -9,8 +9,8 @@ from ...seams import Seam
 from ...seams import slim as hermes
 from .. import replay
 from ..replay import Request
-from . import bridge, choice, meter, notes, providers
-from .catalogue import Tool, name_of
+from . import bridge, choice, exclusions, meter, notes, providers
+from .catalogue import Tool, name_of, without_marker
 
 SEAMS: tuple[Seam, ...] = (hermes.REGISTRY, hermes.TOOLSET_OF, hermes.TOOL_DEFINITIONS, hermes.TRANSPORT)
 
@@ -21,9 +21,19 @@ def _with_marker(tools: list[Tool], stock: list[Tool]) -> list[Tool]:
     return [*tools[:-1], {**tools[-1], "cache_control": marker}] if marker else tools
 
 
+def _withhold(request: Request) -> None:
+    if withheld := exclusions.withheld(request.agent, request.conversation):
+        kept = [tool for tool in request.tools if name_of(tool) not in withheld]
+        # A refused call stands in the history as one of `use_tool`, and a provider may want every such name listed.
+        tools = kept if bridge.USE in map(name_of, kept) else [*kept, bridge.BARE_USE]
+        request.messages = bridge.as_model_sees(request.messages, set(map(name_of, tools)), {})
+        request.tools = _with_marker([without_marker(tool) for tool in tools], request.tools)
+
+
 def _shape(request: Request) -> None:
     vars(request.agent).pop("talaria_deferral", None)
     if not (fixed := request.conversation.note(notes.LIST)):
+        _withhold(request)
         return
     deferred = request.conversation.note(notes.DEFERRED) if providers.can_defer(request.agent) else None
     loaded_by: dict[str, list[str]] = {}
@@ -47,7 +57,7 @@ def _finish(agent: Any, request: dict[str, Any]) -> dict[str, Any]:
 def _send(*, request: dict[str, Any], next_call: Callable[[Any], Any], turn_id: str = "", **_: Any) -> Any:
     """Runs after other plugins' request middleware, and without the deep copies that it costs."""
     agent = replay.agent_of(turn_id)
-    if agent is None or not replay.conversation_of(agent).note(notes.LIST):
+    if agent is None or not any(map(replay.conversation_of(agent).note, (notes.LIST, notes.WITHHELD))):
         return next_call(request)
     response = next_call(replay.attempt(_finish, agent, request) or request)
     replay.attempt(providers.redirect_calls, response, functools.partial(bridge.as_hermes_call, agent))

@@ -14,11 +14,20 @@ from ...tool_call import ToolCall
 from .. import replay
 from ..replay import Message
 from ..replay.messages import text_of
-from . import notes
+from . import exclusions, notes
 from .catalogue import catalogue_of, compact_json
 
 FIND, USE = NAMES = ("find_tools", "use_tool")
 
+# For a list that the engine has not chosen.
+BARE_USE = {
+    "type": "function",
+    "function": {
+        "name": USE,
+        "description": "Not needed. Call the other tools directly.",
+        "parameters": {"type": "object", "properties": {"name": {"type": "string"}}},
+    },
+}
 _FIND_WAIT_S = 3.0
 # Hermes adds this to every name that it sends under Anthropic OAuth.
 _WIRE_PREFIX = "mcp__"
@@ -50,7 +59,9 @@ def known_name(name: str, known: Collection[str]) -> str | None:
 
 
 def _callable_names(agent: Any) -> set[str]:
-    return catalogue_of(agent).tools.keys() - set(replay.conversation_of(agent).note(notes.EXCLUDED) or ())
+    conversation = replay.conversation_of(agent)
+    excluded = {*(conversation.note(notes.EXCLUDED) or ()), *exclusions.withheld(agent, conversation)}
+    return catalogue_of(agent).tools.keys() - excluded
 
 
 def as_hermes_call(agent: Any, name: str, arguments: Any) -> tuple[str, dict[str, Any]] | None:
@@ -82,7 +93,7 @@ def _was_shown(agent: Any, name: str) -> bool:
     return (
         name in catalogue_of(agent).tools
         or name.startswith("mcp_")
-        or name in conversation.note(notes.LIST)["toolsets"]
+        or name in (conversation.note(notes.LIST) or {}).get("toolsets", ())
         or any(f" {name} " in key for key in conversation.item_keys() if key.startswith(notes.SUPPLIED))
     )
 

@@ -19,7 +19,7 @@ def compact_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def _without_marker(tool: Tool) -> Tool:
+def without_marker(tool: Tool) -> Tool:
     return {key: value for key, value in tool.items() if key != "cache_control"}
 
 
@@ -29,7 +29,7 @@ class Catalogue:
         # Held so that no other list can take its id, which is part of the stamp.
         self.offered: list[Tool] = agent.tools or []
         self.offered_chars = len(compact_json(self.offered))
-        self.tools = {name: _without_marker(tool) for tool in self.offered if (name := name_of(tool))}
+        self.tools = {name: without_marker(tool) for tool in self.offered if (name := name_of(tool))}
         self.deferred: set[str] = set()
         if self.tools.keys() >= hermes.TOOL_SEARCH_NAMES:
             everything = {name_of(tool): tool for tool in hermes.tools_before_deferral(agent)}

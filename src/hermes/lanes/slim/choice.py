@@ -3,36 +3,19 @@
 import functools
 from typing import Any
 
-from ... import profile, sidecar, switches
+from ... import switches
 from ..replay import Item, Section, Turn
 from ..replay.journal import digest
-from . import bridge, notes
+from . import bridge, exclusions, notes
 from .catalogue import Catalogue, catalogue_of, compact_json, is_disconnected, name_of
 
 _DEFAULT_DEADLINE_MS = 1000
-_EXCLUSION_WAIT_S = 10.0
 _CALLS_AS_CONTEXT = 64
 
 
-def _layers(entry: str) -> list[dict[str, Any]]:
-    """Read here as well as in the engine, for what must hold when the engine is frozen. The strongest comes first."""
-    slim = profile.settings_section().get("slim") or {}
-    profiles = {str(name).lower(): keys for name, keys in (slim.get("profiles") or {}).items()}
-    return [layer for layer in (profiles.get(entry.lower()), profiles.get("default"), slim) if isinstance(layer, dict)]
-
-
 def _deadline_s(entry: str) -> float:
-    found = (layer.get("deadline_ms") for layer in _layers(entry))
-    return next((ms for ms in found if isinstance(ms, int)), _DEFAULT_DEADLINE_MS) / 1000
-
-
-def _may_exclude(entry: str) -> bool:
-    return any(
-        layer.get("always_exclude")
-        or layer.get("disabled_toolsets")
-        or False in (layer.get("include_mcp_tools"), layer.get("include_native_tools"))
-        for layer in _layers(entry)
-    )
+    deadline_ms = exclusions.setting(entry, "deadline_ms")
+    return (deadline_ms if isinstance(deadline_ms, int) else _DEFAULT_DEADLINE_MS) / 1000
 
 
 def _key(catalogue: Catalogue, name: str) -> str:
@@ -111,7 +94,10 @@ def _note_dry_run(turn: Turn, plan: dict[str, Any], before: dict[str, Any] | Non
 
 def supply_schemas(turn: Turn) -> list[Section]:
     conversation, catalogue = turn.conversation, catalogue_of(turn.agent)
-    afresh = _withdraw_disabled(turn) or turn.first or conversation.note(notes.OWED)
+    afresh = _withdraw_disabled(turn) or turn.first
+    if afresh:
+        conversation.set_note(notes.EXCLUDED, None)
+        conversation.set_note(notes.WITHHELD, exclusions.of_entry(turn.platform) if switches.lane_on("slim") else None)
     fixed, dry_run = conversation.note(notes.LIST), conversation.note(notes.DRY_RUN)
     if not (catalogue.tools and (afresh or fixed or dry_run) and switches.lane_on("slim")):
         return []
@@ -129,12 +115,7 @@ def supply_schemas(turn: Turn) -> list[Section]:
     if not afresh:
         listed = dry_run["listed"] if dry_run else [name_of(tool) for tool in fixed["tools"]]
         question |= {"listed": [name for name in listed if name not in bridge.NAMES], "dryRun": bool(dry_run)}
-    if afresh and _may_exclude(turn.platform):
-        # Hermes's full list would show the excluded tools, so this choice is worth a wait, and a later cache reset.
-        conversation.set_note(notes.OWED, True)
-        sidecar.connect(_EXCLUSION_WAIT_S)
     plan = catalogue.ask(functools.partial(turn.ask, timeout_s=_deadline_s(turn.platform)), "slim.plan", question)
-    conversation.set_note(notes.OWED, None)
     if plan["chosen"]:
         _fix_list(turn, plan if plan["outcome"] == "slimmed" else None)
         conversation.set_note(notes.DRY_RUN, None)
@@ -142,6 +123,7 @@ def supply_schemas(turn: Turn) -> list[Section]:
         _note_dry_run(turn, plan, dry_run)
     if plan["outcome"] != "slimmed":
         return []
+    conversation.set_note(notes.WITHHELD, None)
     conversation.set_note(notes.EXCLUDED, plan["excluded"] or None)
     items = [Item(_key(catalogue, schema["name"]), schema["text"]) for schema in plan["supplied"]]
     return [Section(plan["opening"], items, plan["closing"])]

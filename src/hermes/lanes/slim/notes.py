@@ -6,8 +6,8 @@ LIST = "slim:list"
 DEFERRED = "slim:deferred"
 # The names of the tools that the settings keep from the model.
 EXCLUDED = "slim:excluded"
-# The settings exclude tools, and the engine has yet to choose the list.
-OWED = "slim:owed"
+# Where there is no fixed list: the exclusions that stood when the conversation began.
+WITHHELD = "slim:withheld"
 # In a dry run: {"listed", "supplied", "tokens"}, as they would have been.
 DRY_RUN = "slim:dry-run"
 # The start of the key of each schema that a turn supplies.
