@@ -8,6 +8,7 @@ import fc from "fast-check";
 import Database from "libsql";
 import { expect, onTestFinished, test } from "vitest";
 import { builtFile } from "../src/common/package.js";
+import { usageByPeriod } from "../src/main/store/slim-records.js";
 import { Store } from "../src/main/store/store.js";
 import { scratch } from "./support/scratch.js";
 
@@ -140,18 +141,44 @@ test("a full store refuses the write, keeps the rest and recovers", async () => 
   expect(await texts(store)).toEqual(["first", "second"]);
 });
 
-test.skipIf(process.platform === "win32")("a read-only store can still be read", () => {
-  const { home, path } = made();
-  const isRoot = process.getuid?.() === 0;
-  for (const name of ["", ...readdirSync(home)]) {
-    if (isRoot) chownSync(join(home, name), 65534, 65534);
-    chmodSync(join(home, name), name ? 0o400 : 0o500);
-  }
-  onTestFinished(() => chmodSync(home, 0o700));
-  // Root may write anything, so it gives up its rights once the code is loaded.
-  const script = `await import("libsql"); if (${isRoot}) process.setuid(65534);
-    const rows = await store.read((sql) => sql.all("SELECT 1 FROM memory_files"));
-    console.log(rows.length, (await store.check()).problem.code);`;
-  const { stdout, stderr } = spawnSync(process.execPath, ["--input-type=module", "-e", OPEN + script, home]);
-  expect(`${stderr}${stdout}`, path).toBe("1 store_unwritable\n");
+test.skipIf(process.platform === "win32").for(["with", "without"])(
+  "a read-only store %s its log is read, and takes the first write once it is mended",
+  (log) => {
+    const { home, path } = made();
+    const isRoot = process.getuid?.() === 0;
+    for (const suffix of ["-wal", "-shm"]) {
+      if (log === "with") writeFileSync(path + suffix, "", { flag: "a" });
+      else rmSync(path + suffix, { force: true });
+    }
+    for (const name of ["", ...readdirSync(home)]) {
+      if (isRoot) chownSync(join(home, name), 65534, 65534);
+      chmodSync(join(home, name), name ? 0o400 : 0o500);
+    }
+    onTestFinished(() => chmodSync(home, 0o700));
+    // Root may write anything, so it gives up its rights once the code is loaded.
+    const script = `await import("libsql"); if (${isRoot}) process.setuid(65534);
+      const { chmodSync, readdirSync } = await import("node:fs");
+      const count = async () => (await store.read((sql) => sql.all("SELECT 1 FROM memory_files"))).length;
+      console.log(await count(), (await store.check()).problem.code, await count());
+      for (const name of ["", ...readdirSync(process.argv[1])]) chmodSync(process.argv[1] + "/" + name, 0o700);
+      await store.write((sql) => sql.run("INSERT INTO memory_files VALUES ('more')"));
+      console.log(await count());`;
+    const { stdout, stderr } = spawnSync(process.execPath, ["--input-type=module", "-e", OPEN + script, home]);
+    expect(`${stderr}${stdout}`).toBe("1 store_unwritable 1\n2\n");
+  },
+);
+
+test("sums over many requests are exact, and let other work run meanwhile", async () => {
+  const store = open();
+  const numbers = "WITH RECURSIVE n(i) AS (SELECT 7 UNION ALL SELECT i + 1 FROM n WHERE i < 20006)";
+  await store.write((sql) =>
+    sql.run(`${numbers} INSERT INTO slim_requests SELECT i, i, '', '', '', 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 FROM n`),
+  );
+  let hasRun = false;
+  setImmediate(() => (hasRun = true));
+  expect(await usageByPeriod(store, 100, 12_000)).toMatchObject([
+    { at: 100, requests: 12_000, toolTokens: 24_000 },
+    { at: 12_100, requests: 7907, toolTokens: 15_814 },
+  ]);
+  expect(hasRun).toBe(true);
 });

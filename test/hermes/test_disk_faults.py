@@ -110,9 +110,6 @@ def test_a_conversation_outlasts_a_state_folder_that_takes_no_write(disks, fault
 
     disks.mend()
     (saved,) = disks.turn("Try again", fault, remember("The gate is green"), **who)
-    if not saved["success"]:
-        # This failure is what made the engine open the store again.
-        (saved,) = disks.turn("It is safe to retry", fault, remember("The gate is green"), **who)
     assert saved["success"], saved
     assert resets(disks.model.requests) == 0
     for prompt, word in (("What colour is the gate?", "green"), ("What is the boat called?", "Wren")):

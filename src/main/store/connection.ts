@@ -1,4 +1,4 @@
-import { accessSync, closeSync, constants, mkdirSync, openSync, statSync } from "node:fs";
+import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -30,18 +30,27 @@ function create(path: string): void {
   }
 }
 
-/** WAL mode makes files beside the store even to read it, so a read-only folder needs SQLite's `immutable` mode. */
-function addressOf(path: string): string {
-  try {
-    accessSync(dirname(path), constants.W_OK);
-    return path;
-  } catch {
-    return statSync(`${path}-wal`, { throwIfNoEntry: false }) ? path : `${pathToFileURL(path)}?immutable=1`;
-  }
+/** Whether SQLite may write the store, and make its files beside it. */
+export function isWritable(path: string): boolean {
+  return [dirname(path), path, `${path}-wal`, `${path}-shm`].every((file) => {
+    try {
+      accessSync(file, constants.W_OK);
+      return true;
+    } catch (error) {
+      return systemCode(error) === "ENOENT";
+    }
+  });
+}
+
+/** WAL mode makes files beside the store even to read it, which SQLite's `immutable` mode does not. */
+function readOnlyAddress(path: string): string {
+  return `${pathToFileURL(path)}?${existsSync(`${path}-wal`) ? "mode=ro" : "immutable=1"}`;
 }
 
 /** An open store, at this release's version. */
 export class Connection implements Sql {
+  readonly isReadOnly: boolean;
+  readonly #isAttached: boolean;
   readonly #database: Libsql.Database;
   readonly #statements = new Map<string, Libsql.Statement<unknown[]>>();
 
@@ -51,8 +60,13 @@ export class Connection implements Sql {
     if (!file.isFile()) throw damaged(path, "it is not a file");
     accessSync(path, constants.R_OK);
     const Database: typeof Libsql = createRequire(import.meta.url)("libsql");
-    this.#database = new Database(addressOf(path));
+    this.isReadOnly = !isWritable(path);
+    // libsql keeps a closed connection's files open until its statements are collected, and new connections would share
+    // a read-only `-shm` file. An attached store can be let go at once.
+    this.#database = new Database(this.isReadOnly ? ":memory:" : path);
     try {
+      if (this.isReadOnly) this.run("ATTACH ? AS store", readOnlyAddress(path));
+      this.#isAttached = this.isReadOnly;
       this.#prepareForUse(file.size);
     } catch (error) {
       this.close();
@@ -91,6 +105,7 @@ export class Connection implements Sql {
   }
 
   close(): void {
+    if (this.#isAttached) this.run("DETACH store");
     this.#statements.clear();
     this.#database.close();
   }
@@ -99,13 +114,14 @@ export class Connection implements Sql {
     const version = this.transaction("DEFERRED", () => {
       if (bytes <= MAX_BYTES_CHECKED_ON_OPEN) this.verify("quick_check");
       const found = this.#version();
-      if (found === 0 && this.all("SELECT 1 FROM sqlite_schema").length > 0) {
+      if (found === 0 && this.all(`SELECT 1 FROM ${this.#schema}.sqlite_schema`).length > 0) {
         throw damaged(this.path, "it is another program's database");
       }
       return found;
     });
     this.#database.exec("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
     if (version === MIGRATIONS.length) return;
+    if (this.isReadOnly) throw unwritable(this.path, new Error("it is readonly"));
     this.#database.exec("PRAGMA journal_mode = WAL");
     this.transaction("IMMEDIATE", () => {
       for (const migration of MIGRATIONS.slice(this.#version())) this.#database.exec(migration);
@@ -120,8 +136,12 @@ export class Connection implements Sql {
     throw new TalariaError("store_too_new", `The store ${this.path} is from a newer Talaria (${versions})`);
   }
 
+  get #schema(): string {
+    return this.isReadOnly ? "store" : "main";
+  }
+
   #pragma(name: string): unknown {
-    return Object.values(this.all<object>(`PRAGMA ${name}`)[0] ?? {})[0];
+    return Object.values(this.all<object>(`PRAGMA ${this.#schema}.${name}`)[0] ?? {})[0];
   }
 
   #statement(query: string): Libsql.Statement<unknown[]> {

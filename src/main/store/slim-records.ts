@@ -1,8 +1,10 @@
 import type { LoggedDecision, LoggedRequest, SeenCatalogue, ToolUse, UsagePeriod } from "../../common/delivery.js";
-import type { Sql } from "./store.js";
+import type { Sql, Store } from "./store.js";
 
 const MAX_DECISIONS = 10_000;
 const MAX_REQUESTS = 200_000;
+/** About 5 ms of the event loop. */
+const REQUESTS_PER_READ = 5000;
 
 const FIGURES = [
   "toolTokens",
@@ -64,14 +66,21 @@ export function latestRequests(sql: Sql, limit: number, session?: string): Logge
   return sql.all(`${from} WHERE session = ? ORDER BY id DESC LIMIT ?`, session, limit);
 }
 
-export function usageByPeriod(sql: Sql, since: number, periodMs: number): UsagePeriod[] {
-  return sql.all(
-    `SELECT ?1 + CAST((at - ?1) / ?2 AS INTEGER) * ?2 AS at, count(*) AS requests,
-            ${FIGURES.map((figure) => `sum(${figure}) AS ${figure}`)}
-     FROM slim_requests WHERE slim_requests.at >= ?1 GROUP BY 1 ORDER BY 1`,
-    since,
-    periodMs,
+export async function usageByPeriod(store: Store, since: number, periodMs: number): Promise<UsagePeriod[]> {
+  const query = `SELECT ?1 + CAST((at - ?1) / ?2 AS INTEGER) * ?2 AS at, count(*) AS requests,
+      ${FIGURES.map((figure) => `sum(${figure}) AS ${figure}`)}
+    FROM slim_requests WHERE id >= ?3 AND id < ?4 AND +slim_requests.at >= ?1 GROUP BY 1`;
+  const periods = new Map<number, UsagePeriod>();
+  const slices = store.scan("slim_requests", REQUESTS_PER_READ, (sql, { first, end }) =>
+    sql.all<UsagePeriod>(query, since, periodMs, first, end),
   );
+  for await (const parts of slices) {
+    for (const part of parts) {
+      for (const figure of ["requests", ...FIGURES] as const) part[figure] += periods.get(part.at)?.[figure] ?? 0;
+      periods.set(part.at, part);
+    }
+  }
+  return [...periods.values()].sort((a, b) => a.at - b.at);
 }
 
 /** The calls of the latest `limit` conversations, most widely used first. */

@@ -1,10 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { type Failure, systemCode, TalariaError, toFailure } from "../../common/errors.js";
-import { Connection, type Sql } from "./connection.js";
+import { Connection, isWritable, type Sql } from "./connection.js";
 import { toStoreError } from "./faults.js";
 
 export type { Sql };
@@ -13,20 +11,17 @@ const LOCK_WAIT_MS = 5000;
 const LOCK_POLL_MS = 4;
 const MAX_WAITING_WRITES = 4096;
 
+/** The ids from `first` up to, but not including, `end`. */
+export interface Slice {
+  first: number;
+  end: number;
+}
+
 export interface StoreHealth {
   ok: boolean;
   path: string;
   bytes: number;
   problem?: Failure;
-}
-
-/**
- * libsql keeps a closed connection's files open until its statements are collected, and SQLite shares a process's open
- * `-shm` file with each new connection. So one that was opened read-only would keep a mended store read-only.
- */
-function releaseClosedFiles(): void {
-  setFlagsFromString("--expose-gc");
-  setImmediate(runInNewContext("gc")).unref();
 }
 
 /** The profile's SQLite file, opened on first use. It waits for locks off the event loop. */
@@ -47,6 +42,16 @@ export class Store {
   /** Runs `work`, which must be synchronous, on one snapshot. */
   read<Result>(work: (sql: Sql) => Result): Promise<Result> {
     return this.#whenUnlocked(() => this.#open().transaction("DEFERRED", work), performance.now());
+  }
+
+  /** Reads a whole table, `size` ids at a time, and lets other work run in between. */
+  async *scan<Row>(table: string, size: number, work: (sql: Sql, slice: Slice) => Row[]): AsyncIterable<Row[]> {
+    const query = `SELECT (SELECT min(id) FROM ${table}) AS low, (SELECT max(id) + 1 FROM ${table}) AS high`;
+    const [ids] = await this.read((sql) => sql.all<Record<"low" | "high", number | null>>(query));
+    for (let first = ids?.low ?? 0; first < (ids?.high ?? 0); first += size) {
+      yield await this.read((sql) => work(sql, { first, end: first + size }));
+      await nextTurn();
+    }
   }
 
   /** Runs `work`, which must be synchronous, in one transaction. Writes commit in the order of their calls. */
@@ -120,7 +125,6 @@ export class Store {
       }
       // SQLite decides at opening whether it may write.
       if (code === "store_unwritable") this.#disconnect();
-      if (systemCode(thrown)?.startsWith("SQLITE_READONLY")) releaseClosedFiles();
       throw error;
     }
   }
@@ -133,6 +137,7 @@ export class Store {
       this.#disconnect();
       this.#damage = undefined;
     }
+    if (this.#connection?.isReadOnly && isWritable(this.path)) this.#disconnect();
     if (!this.#connection) {
       this.#connection = new Connection(this.path);
       this.#inode = statSync(this.path).ino;

@@ -1,5 +1,7 @@
-import type { LaneLatency, StoredTrace, TraceQuery } from "../../common/trace.js";
-import type { Sql } from "./store.js";
+import type { StoredTrace, TraceQuery } from "../../common/trace.js";
+import type { Sql, Store } from "./store.js";
+
+const TRACES_PER_READ = 100;
 
 /** A later report of the same turn takes the place of the earlier one. */
 export function saveTrace(sql: Sql, trace: StoredTrace): void {
@@ -26,18 +28,10 @@ export function selectTraces(sql: Sql, since: number, { scopes, session, limit =
   return rows.map((row) => JSON.parse(row.trace));
 }
 
-export function selectLatency(sql: Sql, since: number, bucketMs: number): LaneLatency[] {
-  return sql.all(
-    `WITH calls AS (
-       SELECT CAST((started_at + (value ->> 'startMs')) / ?2 AS INTEGER) * ?2 AS at, value ->> 'lane' AS lane, value ->> 'ms' AS ms
-       FROM traces, json_each(trace, '$.calls') WHERE started_at >= ?1
-     ), ranked AS (
-       SELECT *, cume_dist() OVER (PARTITION BY at, lane ORDER BY ms) AS share FROM calls WHERE ms IS NOT NULL
-     )
-     SELECT at, lane, count(*) AS calls, min(ms) FILTER (WHERE share >= 0.5) AS medianMs,
-       min(ms) FILTER (WHERE share >= 0.95) AS p95Ms
-     FROM ranked GROUP BY at, lane ORDER BY at, lane`,
-    since,
-    bucketMs,
+/** The traces of the turns that began at `since` or later, a few at a time. */
+export function scanTraces(store: Store, since: number): AsyncIterable<StoredTrace[]> {
+  const query = "SELECT trace FROM traces WHERE id >= ? AND id < ? AND +started_at >= ?";
+  return store.scan("traces", TRACES_PER_READ, (sql, { first, end }) =>
+    sql.all<{ trace: string }>(query, first, end, since).map((row): StoredTrace => JSON.parse(row.trace)),
   );
 }

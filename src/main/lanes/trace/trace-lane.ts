@@ -2,8 +2,9 @@ import * as v from "valibot";
 import { DAY_MS, HOUR_MS } from "../../../common/time.js";
 import type { LaneLatency, StoredTrace, TraceQuery, TurnReport } from "../../../common/trace.js";
 import { validate, wholeNumber } from "../../../common/validate.js";
-import { pruneTraces, saveTrace, selectLatency, selectTraces } from "../../store/trace-table.js";
+import { pruneTraces, saveTrace, scanTraces, selectTraces } from "../../store/trace-table.js";
 import type { LaneContext } from "../context.js";
+import { latencyOf } from "./latency.js";
 import { toTrace } from "./to-trace.js";
 
 const MAX_LISTED = 1000;
@@ -39,7 +40,7 @@ export class TraceLane {
   /** The times of tool calls for each lane and period, from `sinceMs` (since 1970) on. */
   async latency(args: v.InferInput<typeof latencyArgs> = {}): Promise<LaneLatency[]> {
     const { sinceMs, bucketMs } = validate(latencyArgs, args);
-    return this.context.store.read((sql) => selectLatency(sql, Math.max(sinceMs, this.#keptSince), bucketMs));
+    return latencyOf(scanTraces(this.context.store, Math.max(sinceMs, this.#keptSince)), bucketMs);
   }
 
   get #keptSince(): number {

@@ -51,8 +51,9 @@ export class Ledger {
   }
 
   /** Periods without a request are left out. By default one period holds all that is kept. */
-  usage({ since = 0, periodMs = Number.MAX_SAFE_INTEGER } = {}): Promise<UsagePeriod[]> {
-    return this.#read((sql) => records.usageByPeriod(sql, since, periodMs));
+  async usage({ since = 0, periodMs = Number.MAX_SAFE_INTEGER } = {}): Promise<UsagePeriod[]> {
+    await this.#flush();
+    return records.usageByPeriod(this.context.store, since, periodMs);
   }
 
   toolUse(audience: records.Audience = {}, sessions = 1000): Promise<{ sessions: number; tools: ToolUse[] }> {
