@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -158,6 +158,34 @@ test.each(["is killed", "ends without closing"])("a program that %s leaves only 
   await expect.poll(() => processes().filter(({ command }) => command.includes(temporary)), PATIENT).toEqual([]);
   expect([isRunning(pidIn("job")), isRunning(pidIn("mid")), readdirSync(temporary)]).toEqual([true, false, []]);
 });
+
+test.for(["the warm bash", "its command", "rg", "rg's shell"])(
+  "%s ends with a program that is killed, even while stopped",
+  async (victim) => {
+    const work = scratch({ "tree/a": "text" });
+    // rg waits for ever on this config file.
+    execFileSync("mkfifo", [join(work, "pipe")]);
+    const script = `
+      const { createEngine } = await import(${JSON.stringify(pathToFileURL(builtFile("main/index.js")))});
+      const engine = await createEngine({ home: "home" });
+      await Promise.all([engine.search({ pattern: "a", path: "tree" }), engine.shell({ session: "a", command: "sleep 300" })]);`;
+    const env = { ...process.env, RIPGREP_CONFIG_PATH: join(work, "pipe") };
+    const program = spawn(process.execPath, ["--input-type=module", "-e", script], { cwd: work, env, stdio: "ignore" });
+    onTestFinished(() => void program.kill("SIGKILL"));
+    const { all, pids } = await vi.waitUntil(() => {
+      const all = descendants(program.pid as number);
+      const find = (pattern: RegExp) => all.find(({ command }) => pattern.test(command));
+      const [bash, sleeper, rg] = [find(/--norc/), find(/^sleep 300/), find(/bin\/rg /)];
+      const pids = { "the warm bash": bash?.pid, "its command": sleeper?.pid, rg: rg?.pid, "rg's shell": rg?.parent };
+      return Object.values(pids).every(Boolean) && { all, pids: pids as Record<string, number> };
+    }, PATIENT);
+    const left = () => all.filter(({ pid }) => isRunning(pid));
+    onTestFinished(() => left().forEach(({ pid }) => void signal(pid, "SIGKILL")));
+    signal(pids[victim] as number, "SIGSTOP");
+    program.kill("SIGKILL");
+    await expect.poll(left, PATIENT).toEqual([]);
+  },
+);
 
 test("the output window keeps whole characters from both ends, and counts the rest, however it is fed", () => {
   const limit = fc.nat(40);

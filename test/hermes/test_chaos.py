@@ -180,10 +180,11 @@ def test_nothing_is_lost_repeated_or_left_behind(tmp_path):
         jobs = [job, *job.children(recursive=True)]
         assert is_running(job.pid)
         hermes.process.kill()
-        # A stopped process whose sidecar is dead has nobody to end it, so it goes once it is continued.
-        for process in struck:
+        # A stopped sidecar whose Hermes is dead has nobody to end it, so it goes once it is continued.
+        for (victim, _), process in zip(faults, struck, strict=True):
             with contextlib.suppress(psutil.NoSuchProcess):
-                process.resume()
+                if victim == "sidecar":
+                    process.resume()
         wait_until(lambda: set(processes_of(home)) <= set(jobs))
         assert is_running(job.pid)
     finally:

@@ -10,6 +10,12 @@ const STOP_GRACE_MS = 500;
 // bash reads a script from a pipe one byte at a time, so past this length a plain spawn is quicker.
 const MAX_BASH_SCRIPT_CHARS = 4096;
 
+/**
+ * Descriptor 3 ends when the engine dies, and the watcher then kills the shell and its program, which may be stopped or
+ * have long to go. With a trap, a TERM to the group ends the program and spares the shell.
+ */
+const SET_UP = "trap '' TERM; { read _ <&3; kill -KILL 0; } >/dev/null 2>&1 & exec 3<&-; trap : TERM\n";
+
 export interface Job {
   command: string[];
   cwd: string;
@@ -44,17 +50,21 @@ export class Launcher {
   }
 
   constructor(env: NodeJS.ProcessEnv) {
-    this.#shell = spawn(Launcher.#dash ? "/bin/dash" : "/bin/sh", [], { env, cwd: "/", detached: true });
+    this.#shell = spawn(Launcher.#dash ? "/bin/dash" : "/bin/sh", [], {
+      env,
+      cwd: "/",
+      detached: true,
+      stdio: ["pipe", "pipe", "pipe", "pipe"],
+    });
     // A failed spawn has no pid, and may have no streams.
     this.#shell.on("error", () => undefined).on("exit", () => this.kill());
     if (!this.#shell.pid) throw new TalariaError("io_error", "The system would not start another process");
     const { stdin, stdout, stderr } = this.#shell;
-    stdin.on("error", () => this.kill());
+    for (const stream of this.#shell.stdio) stream?.on("error", () => this.kill());
     this.#follow(stdout, (bytes) => this.#job?.onOutput(bytes));
     this.#follow(stderr, (bytes) => this.#job?.onErrors(bytes));
-    for (const handle of [this.#shell, stdin, stdout, stderr]) (handle as Socket).unref();
-    // With a trap, a signal to the group ends the program and spares the shell.
-    stdin.write("trap : TERM\n");
+    for (const handle of [this.#shell, ...this.#shell.stdio]) (handle as Socket).unref();
+    stdin.write(SET_UP);
   }
 
   start(job: Job): void {
@@ -91,7 +101,6 @@ export class Launcher {
   #follow(stream: Readable, deliver: (bytes: string) => void): void {
     const endLength = 1 + this.#mark.length + STATUS_DIGITS;
     let held = "";
-    stream.on("error", () => this.kill());
     stream.on("data", (chunk: Buffer) => {
       const bytes = held + chunk.toString("latin1");
       // The mark may be split between chunks, so a tail that could begin it is held back.

@@ -183,6 +183,10 @@ export class WarmBash {
   }
 
   #removeFolder(): void {
-    rmSync(this.folder, { recursive: true, force: true });
+    try {
+      rmSync(this.folder, { recursive: true, force: true });
+    } catch {
+      // The disk has become read-only. A throw here would leave the request open, and end the process.
+    }
   }
 }
