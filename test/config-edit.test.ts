@@ -12,6 +12,7 @@ test.each([
   ["an empty section", "plugins:\n\n# next\nb:  'x'\n", "plugins:\n  enabled:\n    - talaria\n\n# next\nb:  'x'\n"],
   ["a flow list", "plugins:\n  enabled: [] # none\nb: 010\n", "plugins:\n  enabled: [talaria] # none\nb: 010\n"],
   ["BOM and CRLF", "\uFEFFa: 1\r\n", "\uFEFFa: 1\r\nplugins:\r\n  enabled:\r\n    - talaria\r\n"],
+  ["CR alone", "# mine\ra: 1\r", "# mine\ra: 1\rplugins:\r  enabled:\r    - talaria\r"],
   ["a file in flow style", "{a: 1}\n", "{a: 1, plugins: {enabled: [talaria]}}\n"],
   ["nothing to change", "plugins:   {enabled: [ talaria ]}", "plugins:   {enabled: [ talaria ]}"],
 ])("edits %s", (_, before, after) => {

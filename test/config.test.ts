@@ -26,6 +26,7 @@ test.each([
 test.each([
   ["plain", "talaria:\n  read:\n    enabled: false\n"],
   ["BOM, CRLF and empty lines", "\uFEFFtalaria:\r\n\r\n  read:\r\n    enabled: false\r\n\r\n"],
+  ["CR alone", "# mine\rtalaria:\r  read:\r    enabled: false\r"],
   ["YAML 1.1 words and an empty section", "talaria:\n  shell:\n  read: {enabled: Off}"],
 ])("reads config.yaml: %s", (_, text) => {
   expect(offLanes(configOf(text))).toEqual(["read"]);

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Document, Pair, ParsedNode } from "yaml";
 import { TalariaError } from "../../common/errors.js";
 import { replaceFile } from "../runtime/replace-file.js";
-import { parseConfig, readConfigText, yaml } from "./config-file.js";
+import { parseConfig, readConfigText, withPlainLineEnds, yaml } from "./config-file.js";
 import { parseSettings } from "./schema.js";
 
 /** A key's new value. `undefined` removes the key. */
@@ -65,7 +65,8 @@ function rewriteSection(text: string, file: string, key: string, changes: Change
 /** The text of config.yaml after `changes` to the top-level section `key`, with comments and order kept. */
 export function editedConfig(original: string, file: string, key: string, changes: Change[]): string {
   const mark = original.startsWith("\uFEFF") ? "\uFEFF" : "";
-  const text = original.slice(mark.length).replaceAll("\r\n", "\n");
+  const text = withPlainLineEnds(original.slice(mark.length));
+  const lineEnd = /\r\n?|\n/.exec(original)?.[0] ?? "\n";
   const meaning = (candidate: string): unknown => parseConfig(candidate, file).toJS() ?? {};
   const before = meaning(text);
   if (typeof before !== "object" || Array.isArray(before)) {
@@ -82,7 +83,7 @@ export function editedConfig(original: string, file: string, key: string, change
     try {
       const edited = attempt();
       if (!isDeepStrictEqual(meaning(edited), wanted)) continue;
-      return mark + (original.includes("\r\n") ? edited.replaceAll("\n", "\r\n") : edited);
+      return mark + edited.replaceAll("\n", lineEnd);
     } catch (error) {
       if (!(error instanceof Error)) throw error;
     }

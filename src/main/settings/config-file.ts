@@ -18,9 +18,14 @@ export function yaml(): typeof Yaml {
   return createRequire(import.meta.url)("yaml");
 }
 
+/** Hermes's parser ends a line at a lone CR too, and this one does not. */
+export function withPlainLineEnds(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}
+
 /** Parses config.yaml as Hermes does: YAML 1.1, where `off` is false and the last of two equal keys wins. */
 export function parseConfig(text: string, path: string): Yaml.Document.Parsed {
-  const document = yaml().parseDocument(text, { version: "1.1", uniqueKeys: false });
+  const document = yaml().parseDocument(withPlainLineEnds(text), { version: "1.1", uniqueKeys: false });
   const [error] = document.errors;
   // The parser's message goes on to quote the file, which may hold keys.
   if (error) throw new TalariaError("invalid_settings", `${path}: ${error.message.split(":\n")[0]}`);
