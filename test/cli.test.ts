@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from "node:fs";
+import { chmodSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { talaria } from "./support/cli.js";
@@ -20,7 +20,11 @@ test("a failure exits with 1, and is JSON when that was asked for", () => {
 test("status, privacy and diagnostics describe a home without giving its content away", () => {
   const home = scratch({
     "config.yaml": "talaria: {memory: {owners: ['telegram:4242']}, slim: {aliases: {canary: [x]}}}",
+    [`talaria/index/${process.pid}-a.json`]: JSON.stringify({
+      folders: [{ path: "/canary", state: "refused", reason: "ENOENT: no such file or directory, realpath '/canary'" }],
+    }),
   });
+  chmodSync(join(home, "talaria/index"), 0o700);
   talaria(home, ["memory", "add", "A canary fact"]);
 
   const status = talaria(home, ["status"], { TALARIA_INDEX: "off" }).stdout;

@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
+import { TalariaError, toFailure } from "../../common/errors.js";
 
 export interface ProgramOptions {
   env: Record<string, string | undefined>;
@@ -7,9 +8,17 @@ export interface ProgramOptions {
   timeout: number;
 }
 
-/** Runs a program to its end with no shell, and gives its output. It rejects on any status but 0. */
-export async function outputOf(program: string, args: string[], options: ProgramOptions): Promise<string> {
-  const running = promisify(execFile)(program, args, { ...options, windowsHide: true, maxBuffer: 64 * 1024 * 1024 });
-  running.child.stdin?.end();
-  return (await running).stdout;
+function lastLine(text: string): string {
+  return text.trimEnd().split("\n").at(-1) ?? "";
+}
+
+/** Runs a program with no shell, and gives the JSON on its last line. A failure has the last line of its complaint. */
+export async function reportOf<Report>(program: string, args: string[], options: ProgramOptions): Promise<Report> {
+  try {
+    const running = promisify(execFile)(program, args, { ...options, windowsHide: true, maxBuffer: 64 * 1024 * 1024 });
+    running.child.stdin?.end();
+    return JSON.parse(lastLine((await running).stdout));
+  } catch (error) {
+    throw new TalariaError("io_error", lastLine(toFailure(error).message), { cause: error });
+  }
 }

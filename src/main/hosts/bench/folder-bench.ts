@@ -6,7 +6,7 @@ import { TalariaError, toFailure } from "../../../common/errors.js";
 import { packageRoot } from "../../../common/package.js";
 import { defaultHermesHome, environment } from "../../config.js";
 import { createEngine } from "../../index.js";
-import { outputOf } from "../../runtime/run-program.js";
+import { reportOf } from "../../runtime/run-program.js";
 import { findHermesPython } from "../setup/find-hermes.js";
 import { installPlugin } from "../setup/plugin-files.js";
 import { type Step, stepsFor } from "./steps.js";
@@ -78,8 +78,7 @@ async function timeInHermes(python: string, home: string, steps: Step[], withPlu
     join(packageRoot, "src", "hermes", "bench.py"),
     JSON.stringify({ steps, withPlugin, ...REPEATS }),
   ];
-  const output = await outputOf(python, args, { env, cwd: home, timeout: HERMES_DEADLINE_MS });
-  return JSON.parse(output.trimEnd().split("\n").at(-1) ?? "");
+  return reportOf(python, args, { env, cwd: home, timeout: HERMES_DEADLINE_MS });
 }
 
 async function addHermes(report: BenchReport, steps: Step[], scratch: string): Promise<void> {
@@ -97,7 +96,7 @@ async function addHermes(report: BenchReport, steps: Step[], scratch: string): P
         if (run.steps[at]?.fault) report.notes.push(`${row.call} (${name}): ${run.steps[at].fault}`);
       }
     } catch (error) {
-      report.notes.push(`Hermes did not run on ${python}: ${toFailure(error).message.trim().split("\n").at(-1)}`);
+      report.notes.push(`Hermes did not run on ${python}: ${toFailure(error).message}`);
       return;
     }
   }

@@ -15,7 +15,8 @@ function withoutNames(value: unknown, key = ""): unknown {
 
 async function readState(engine: Engine, hermesHome: string): Promise<object> {
   const { indexes, lastRequest, ...status } = await readStatus(engine, hermesHome);
-  const folders = indexes.flatMap((index) => index.folders).map(({ path, ...folder }) => folder);
+  // A reason may name a file.
+  const folders = indexes.flatMap((index) => index.folders).map(({ path, reason, ...folder }) => folder);
   return { ...status, folders, settings: withoutNames(engine.context.config.settings) };
 }
 

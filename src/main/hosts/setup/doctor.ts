@@ -6,7 +6,7 @@ import { packageRoot } from "../../../common/package.js";
 import { environment } from "../../config.js";
 import type { Engine } from "../../engine.js";
 import { checkModel, locateModel } from "../../runtime/model-files.js";
-import { outputOf } from "../../runtime/run-program.js";
+import { reportOf } from "../../runtime/run-program.js";
 import { findClashes } from "../move-in/replaced-plugins.js";
 import { findHermesPython } from "./find-hermes.js";
 import { pluginFolder, pluginLists } from "./plugin-files.js";
@@ -66,8 +66,7 @@ async function askHermes(python: string, hermesHome: string, smoke: boolean): Pr
   const args = ["-P", join(packageRoot, "src", "hermes", "doctor.py"), ...(smoke ? ["--smoke"] : [])];
   // The only command that runs is doctor's own, so Hermes need not download a scanner for it.
   const env = { ...environment, HERMES_HOME: hermesHome, TIRITH_ENABLED: "false", HERMES_DISABLE_LAZY_INSTALLS: "1" };
-  const output = await outputOf(python, args, { env, cwd: tmpdir(), timeout: HERMES_DEADLINE_MS });
-  return JSON.parse(output.trimEnd().split("\n").at(-1) ?? "");
+  return reportOf(python, args, { env, cwd: tmpdir(), timeout: HERMES_DEADLINE_MS });
 }
 
 function describeReport({ hermesVersion, loadFault, sidecarFault, lanes = [], smoke = [] }: HermesReport): Check[] {
@@ -97,7 +96,7 @@ async function checkHermes(hermesHome: string, smoke: boolean): Promise<Check[]>
   try {
     return describeReport(await askHermes(python, hermesHome, smoke));
   } catch (error) {
-    return [fault("hermes", `${python}: ${toFailure(error).message.trimEnd().split("\n").at(-1)}`, mend)];
+    return [fault("hermes", `${python}: ${toFailure(error).message}`, mend)];
   }
 }
 

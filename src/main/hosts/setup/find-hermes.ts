@@ -10,7 +10,7 @@ const MAX_LAUNCHER_BYTES = 16_384;
 
 /** Hermes's launcher is a link into its virtual environment, a Python script, or a shell script that names one. */
 function pythonsBehind(launcher: string): string[] {
-  if (!existsSync(launcher)) return [];
+  if (!existsSync(launcher) || !statSync(launcher).isFile()) return [];
   const text = statSync(launcher).size < MAX_LAUNCHER_BYTES ? readFileSync(launcher, "utf8") : "";
   const named = [...text.matchAll(/(\/[^"'\n]*\/bin)\/(hermes|python)/g)].map((match) => join(match[1] ?? "", PYTHON));
   const interpreter = /^#!(\/\S*python[\d.]*)\s/.exec(text)?.[1];
