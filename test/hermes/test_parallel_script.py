@@ -2,9 +2,11 @@
 
 import json
 import textwrap
+import threading
 
 import pytest
 from support.hermes import Hermes, Home
+from support.model import ScriptedModel
 
 WATCH = """
 import threading
@@ -151,3 +153,44 @@ def test_a_script_keeps_its_line_numbers_and_future_imports(hermes):
 
 def test_the_model_cannot_call_it_as_a_tool(hermes):
     assert "Unknown tool" in hermes.tool("parallel", calls=[])["error"]
+
+
+class Tavily(ScriptedModel):
+    """A web provider on loopback, which answers only when so many requests are open at once."""
+
+    def __init__(self, requests):
+        super().__init__()
+        self.meeting = threading.Barrier(requests)
+
+    def answer(self, path, request):
+        self.meeting.wait(30)
+        if request.get("query") == "broken":
+            return 500, "application/json", "{}"
+        found = [{"url": url, "raw_content": f"Text of {url}"} for url in request.get("urls", ())]
+        return 200, "application/json", json.dumps({"results": found or [{"title": request["query"], "url": self.url}]})
+
+
+@pytest.mark.parametrize("allows_own_pages", [True, False])
+def test_web_calls_overlap_and_pass_the_check_on_addresses(tmp_path, allows_own_pages):
+    web = Tavily(3 if allows_own_pages else 2)
+    config = {"web": {"backend": "tavily"}, "security": {"allow_private_urls": allows_own_pages}}
+    env = {"TAVILY_API_KEY": "none", "TAVILY_BASE_URL": web.url}
+    hermes = Hermes(Home(tmp_path, web.url, config=config, env=env))
+    (hermes.work / "note").write_text("local\n")
+    pages = [f"{web.url}/page"]
+    calls = [
+        {"tool": "web_search", "args": {"query": "boats"}},
+        {"tool": "web_extract", "args": {"urls": pages}},
+        {"tool": "web_search", "args": {"query": "broken"}},
+        {"tool": "read_file", "args": {"path": "note"}},
+    ]
+    try:
+        hermes.run(WATCH)
+        tools = ("web_search", "web_extract", "read_file")
+        (found, extracted, failed, read), counted = value_of(hermes, f"parallel({calls!r})", tools=tools)
+    finally:
+        hermes.close()
+        web.close()
+    assert (found["data"]["web"][0]["title"], "500" in failed["error"], counted) == ("boats", True, 4)
+    assert "local" in read["content"] and not web.meeting.broken
+    assert (f"Text of {pages[0]}" if allows_own_pages else "Blocked: URL targets a private") in json.dumps(extracted)
