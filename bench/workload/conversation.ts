@@ -26,11 +26,12 @@ export interface Conversation {
 export const NEW_FILES = "scratch";
 const MIX: Record<Kind, number> = { read: 25, search: 16, command: 6, write: 29, program: 24 };
 const BATCHED: Kind[] = ["read", "search", "command"];
+// Each names a function of its own conversation, since a prompt that was seen before needs no encoding.
 const PROMPTS = [
-  "The parser drops the last item of a nested list. Find out why, and fix it.",
-  "Good. Now add a regression test, and check the other callers for the same mistake.",
-  "Rename the helper to something clearer, and update its users.",
-  "Run everything once more and tidy up.",
+  "NAME drops the last item of a nested list. Find out why, and fix it.",
+  "Good. Now add a regression test, and check NAME for the same mistake.",
+  "Rename NAME to something clearer, and update its users.",
+  "Run the tests of NAME once more and tidy up.",
 ];
 
 function seeded(seed: number): () => number {
@@ -143,7 +144,7 @@ export function conversation(tree: string, seed: number, treeShare: number): Con
   const shuffled = rounds.sort((a, b) => a.order - b.order).map(({ round }) => round);
   const size = Math.ceil(shuffled.length / PROMPTS.length);
   return {
-    turns: PROMPTS.map((prompt, n) => ({ prompt, rounds: shuffled.slice(n * size, (n + 1) * size) })),
+    turns: PROMPTS.map((prompt, n) => ({ prompt: prompt.replace("NAME", source().name), rounds: shuffled.slice(n * size, (n + 1) * size) })),
     originals,
   };
 }

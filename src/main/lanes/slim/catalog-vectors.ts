@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { toMatrix, type Vector } from "../../../common/rank.js";
 import type { Model } from "../../runtime/embedder.js";
 import type { Store } from "../../store/store.js";
@@ -6,6 +7,8 @@ import { readToolVectors, saveToolVectors } from "../../store/tool-vectors.js";
 
 const PASSAGE_TOKENS = 64;
 const PASSAGES_PER_SAVE = 32;
+/** The turn that brings a new catalogue has its own message to encode, and would wait behind a passage. */
+const START_DELAY_MS = 100;
 
 /** One catalogue's vectors under one model. The store is only a cache: without it they are made afresh. */
 export class CatalogVectors {
@@ -35,6 +38,7 @@ export class CatalogVectors {
   async #complete(vectors: Map<string, Vector>, keys: string[], passages: string[]): Promise<void> {
     const unsaved = new Map<string, Vector>();
     const save = (): Promise<void> => saveToolVectors(this.store, unsaved).catch(() => undefined);
+    if (!keys.every((key) => vectors.has(key))) await sleep(START_DELAY_MS);
     for (const [row, key] of keys.entries()) {
       if (vectors.has(key)) continue;
       const [vector] = await this.model.embedDocuments([passages[row] as string], { maxTokens: PASSAGE_TOKENS });
