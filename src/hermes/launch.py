@@ -15,6 +15,8 @@ _PASSED_NAMES = frozenset(
     "PATH HOME USERPROFILE LOCALAPPDATA APPDATA SYSTEMROOT PATHEXT TMPDIR TMP TEMP LANG TZ RIPGREP_CONFIG_PATH".split()  # noqa: SIM905
 )
 _PASSED_PREFIXES = ("TALARIA", "TOOLRUSH_", "XDG_", "LC_")
+# glibc would otherwise raise these limits as it goes, and keep some 50 MB that loading the model has freed.
+_ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": "1000000", "MALLOC_TRIM_THRESHOLD_": "2000000"}
 
 
 def _find_node(recorded: str) -> str:
@@ -45,4 +47,4 @@ def sidecar_environment() -> dict[str, str]:
     passed = {
         name: value for name, value in os.environ.items() if name in _PASSED_NAMES or name.startswith(_PASSED_PREFIXES)
     }
-    return {**passed, "HERMES_HOME": profile.hermes_home()}
+    return {**_ALLOCATOR, **passed, "HERMES_HOME": profile.hermes_home()}
