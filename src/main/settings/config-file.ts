@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type * as Yaml from "yaml";
 import { systemCode, TalariaError } from "../../common/errors.js";
+import { builtFile } from "../../common/package.js";
 
 export function readConfigText(path: string): string {
   try {
@@ -15,7 +16,7 @@ export function readConfigText(path: string): string {
 
 /** Loaded on first use, since most profiles have no `talaria:` section. */
 export function yaml(): typeof Yaml {
-  return createRequire(import.meta.url)("yaml");
+  return createRequire(import.meta.url)(builtFile("bundles/yaml.cjs"));
 }
 
 /** Hermes's parser ends a line at a lone CR too, and this one does not. */
