@@ -6,14 +6,17 @@ import { files } from "./features/files.js";
 import { memory } from "./features/memory.js";
 import { reports } from "./features/reports.js";
 import { turns } from "./features/turns.js";
-import { INTERFACES, type Interface, openWorld, type Trial } from "./features/world.js";
+import { INTERFACES, type Interface, openWorld, type Trial, type Way } from "./features/world.js";
 import { ms, printMachine, printTable, quantile, times } from "./support/compare.js";
 import { realTree } from "./support/trees.js";
 
 const PARTS = { files, memory, turns, reports };
 const USUAL_FILES = 800;
-const BUDGET_MS = 250;
-const MAX_CALLS = 400;
+const WARM_UP_MS = 100;
+const BUDGET_MS = 200;
+const MIN_CALLS = 3;
+/** A call that takes longer is timed once. */
+const SLOW_MS = 1000;
 
 const { values } = parseArgs({
   options: {
@@ -31,24 +34,32 @@ if (features.length === 0) throw new Error(`--only takes features, or parts: ${O
 
 let calls = 0;
 
-/** The median of as many checked calls as fit in the budget, without the first third, which warms up. */
-async function medianMs(way: NonNullable<Trial[Interface]>, check: Trial["check"]): Promise<number> {
+/** The times of as many checked calls as fit in `budgetMs`. */
+async function sample(way: Way, check: Trial["check"], budgetMs: number): Promise<number[]> {
   const samples: number[] = [];
   const started = performance.now();
-  while (samples.length < 3 || (samples.length < MAX_CALLS && performance.now() - started < BUDGET_MS)) {
+  do {
     const call = calls++;
     const answer = await way(call);
     await check(answer.text, call);
     samples.push(answer.ms);
-  }
-  return quantile(samples.slice(Math.floor(samples.length / 3)), 0.5);
+  } while (performance.now() - started < budgetMs);
+  return samples;
+}
+
+async function medianMs(way: Way, check: Trial["check"]): Promise<number> {
+  await sample(way, check, WARM_UP_MS);
+  const samples = await sample(way, check, BUDGET_MS);
+  while (samples.length < MIN_CALLS && (samples[0] as number) < SLOW_MS) samples.push(...(await sample(way, check, 0)));
+  return quantile(samples, 0.5);
 }
 
 type Result = { size: string } & Partial<Record<Interface, number>>;
 
 async function timeAll(scale: number): Promise<Result[]> {
   const model = values.keyword ? { enabled: false } : { path: await modelFolder() };
-  const world = await openWorld(scale, realTree(USUAL_FILES * scale, values.sources), { model });
+  const treeScale = features.some(([name]) => name in files) ? scale : 1;
+  const world = await openWorld(scale, realTree(USUAL_FILES * treeScale, values.sources), { model });
   const results: Result[] = [];
   try {
     for (const [name, setUp] of features) {

@@ -1,5 +1,6 @@
-import { symlinkSync } from "node:fs";
+import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { builtFile } from "../src/common/package.js";
 import { connectMcp } from "./support/mcp.js";
@@ -38,6 +39,27 @@ test("reads, searches, batches and remembers, and offers no shell", async () => 
 
   await call("remember", { text: "The staging database listens on port 5433" });
   expect((await call("recall", { prompt: "Which port does the staging database use?" })).texts[0]).toContain("5433");
+});
+
+test("a page arrives as the file's text, whatever its bytes, also while earlier answers are being written", async () => {
+  const root = scratch();
+  const { call } = await serve([root]);
+  const awkward = fc.constantFrom(...'"\\\n\r\t\b\f\x01\x1f !#[]\x7fé\u2028漢😀');
+  const valid = fc
+    .string({ unit: fc.oneof(awkward, fc.constant("a")), maxLength: 40 })
+    .map((text) => Buffer.from(text));
+  const contents = fc.tuple(fc.oneof(valid, fc.uint8Array({ min: 1 })), fc.constantFrom(1, 1, 5000));
+  await fc.assert(
+    fc.asyncProperty(fc.array(contents, { minLength: 1, maxLength: 6 }), async (files) => {
+      const reads = files.map(async ([bytes, copies], number) => {
+        const content = Buffer.concat(Array(copies).fill(Buffer.concat([Buffer.from(">"), bytes, Buffer.from("\n")])));
+        writeFileSync(join(root, `${number}`), content);
+        expect((await call("read", { path: `${number}`, limit: 1_000_000 })).texts).toEqual([content.toString()]);
+      });
+      await Promise.all(reads);
+    }),
+    { seed: 1, numRuns: 60 },
+  );
 });
 
 test("nothing outside the roots can be reached", async () => {

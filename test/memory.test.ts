@@ -113,6 +113,18 @@ test.skipIf(!path)("vectors find meaning, last over a restart, and are rebuilt f
   expect(rows).toEqual([rows[0], rows[0], { position: 2, model: expect.not.stringMatching(rows[0]?.model ?? "") }]);
 });
 
+test.skipIf(!path)("a search from the command line embeds no scope but those that it searches", async () => {
+  const home = scratch({ "config.yaml": JSON.stringify({ talaria: { model: { path } } }) });
+  for (const scope of ["owner", "guest"]) talaria(home, ["memory", "add", "--scope", scope, "The kiln is in Bergen"]);
+  expect(talaria(home, ["memory", "search", "Where is the kiln?"]).stdout).toContain("Bergen");
+  const { context } = new Engine(hermesProfile(home));
+  onTestFinished(() => context.store.close());
+  const embedded = await context.store.read((sql) =>
+    sql.all("SELECT scope FROM memories JOIN memory_vectors USING (serial)"),
+  );
+  expect(embedded).toEqual([{ scope: "owner" }]);
+});
+
 test("filters on time and metadata, and keeps scopes apart", async () => {
   const engine = await testEngine(NO_MODEL);
   await engine.remember({ scope: "a", id: "old", text: "The gate is red", savedAt: "2020-01-01", metadata: { n: 1 } });

@@ -97,6 +97,16 @@ test("Improvements' memories and rules come over, but not what was deleted or is
   ).toEqual(["emoji", "pnpm"]);
 });
 
+test("memories that the store did not take are not reported as carried over", () => {
+  const home = scratch({
+    "memories/memory_vectors.db": JSON.stringify({ "note:1": { text: "The kiln is in Bergen" } }),
+    "talaria/talaria.db": "Not a database, though long enough to be taken for one. ".repeat(100),
+  });
+  const { carried, left } = talaria(home, ["import", "--json"]).json();
+  expect(carried).toEqual([]);
+  expect(left).toEqual([{ from: "memory_vectors.db", reason: expect.stringContaining("talaria.db") }]);
+});
+
 test("install names what would clash", () => {
   const home = scratch({ "config.yaml": OLD_CONFIG, "improvements/integration.py": "" });
   const { clashes } = talaria(home, ["install", "--link", "--no-model", "--no-check", "--json"]).json();

@@ -27,7 +27,7 @@ it("selects, lists and searches tools", () => {
 it("evaluates cases however they were saved, and names a bad line", () => {
   const { home, withTools } = setUp({
     "windows.JSONL": `\ufeff${CASES.map((each) => JSON.stringify(each)).join("\r\n\r\n")}\r\n`,
-    "cases.yaml": CASES.map((each) => `- ${JSON.stringify(each)}`).join("\n"),
+    "cases.yaml": CASES.map((each) => `- ${JSON.stringify(each)}`).join("\r"),
     "bad.jsonl": '\n{"prompt": "hi"}',
   });
   for (const file of ["windows.JSONL", "cases.yaml"]) {

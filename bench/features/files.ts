@@ -68,8 +68,10 @@ async function searchTrial(world: World, mode: "content" | "names", cases: [stri
     MCP: (call: number) => mcp("search", { ...args(call), mode }),
   };
   // A folder is indexed once it is searched again and again.
-  for (const way of Object.values(ways)) for (let call = 0; call < 4; call++) await way(call);
-  await world.settle();
+  for (let pass = 0; pass < 2; pass++) {
+    for (const way of Object.values(ways)) for (const call of cases.keys()) await way(call);
+    await world.settle();
+  }
   return {
     size: counted(ripgrep(path, "--files").length, "files"),
     ...ways,

@@ -9,7 +9,7 @@ import { fillMemory } from "./memory.js";
 import { type Answer, assertHolds, type Part, timed, type World } from "./world.js";
 
 const TOOLS = 30;
-const RULES = 5;
+const RULES = 3;
 const EVAL_CASES = 20;
 
 // Gives the time of one of the functions that build a turn's block, and the request that follows.

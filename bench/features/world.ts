@@ -18,8 +18,11 @@ export interface Answer {
   text: string;
 }
 
-/** One feature at one size. No two calls get the same number, whichever interface makes them. */
-export interface Trial extends Partial<Record<Interface, (call: number) => Promise<Answer>>> {
+/** Makes one call through one interface. No two calls of a run get the same number. */
+export type Way = (call: number) => Promise<Answer>;
+
+/** One feature at one size. */
+export interface Trial extends Partial<Record<Interface, Way>> {
   size: string;
   /** Throws unless the call did its job. */
   check(text: string, call: number): unknown;

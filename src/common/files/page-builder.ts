@@ -48,7 +48,7 @@ export class PageBuilder {
     if (!this.full && toSkip <= count) {
       let start = 0;
       for (let skipped = 0; skipped < toSkip; skipped++) start = chunk.indexOf(NEWLINE, start) + 1;
-      this.#keepLines(chunk, start);
+      this.#keepLines(chunk, start, count - Math.max(0, toSkip));
     }
     this.newlines += count;
     this.#lastByte = chunk.at(-1) ?? this.#lastByte;
@@ -66,11 +66,19 @@ export class PageBuilder {
     return page;
   }
 
-  #keepLines(chunk: Buffer, from: number): void {
+  #keepLines(chunk: Buffer, from: number, lineEnds: number): void {
     // Whole lines are copied as one run.
     let run = from;
     let start = from;
+    // Where no line can be too long and the page has room for all, there is no need to find each end.
+    const allFit = chunk.length - from <= this.#wholeBytes && this.lineCount + lineEnds <= this.limit;
+    const finalCount = this.lineCount + lineEnds;
     while (!this.full) {
+      if (allFit && this.#openBytes === 0 && this.lineCount < finalCount) {
+        this.lineCount = finalCount;
+        start = chunk.lastIndexOf(NEWLINE) + 1;
+        continue;
+      }
       const end = chunk.indexOf(NEWLINE, start);
       if (end >= 0 && this.#openBytes === 0 && end - start <= this.#wholeBytes) {
         this.lineCount++;

@@ -36,7 +36,7 @@ function readList(path: string): [place: string, item: unknown][] {
       return line.trim() ? [[place, at(place, () => JSON.parse(line))]] : [];
     });
   }
-  const list = at(path, () => (/\.ya?ml$/i.test(path) ? yaml().parse(text) : JSON.parse(text)));
+  const list = at(path, () => (/\.ya?ml$/i.test(path) ? yaml().parse(text.replace(/\r\n?/g, "\n")) : JSON.parse(text)));
   if (!Array.isArray(list)) throw new TalariaError("invalid_argument", `${path}: Expected a list`);
   return list.map((item, number) => [`${path}, item ${number + 1}`, item]);
 }

@@ -2,13 +2,15 @@ import type { ReadArgs, ReadPage } from "../../../common/read.js";
 import type { SearchResult } from "../../../common/search.js";
 import type { ShellResult } from "../../../common/shell.js";
 import type { Roots } from "./roots.js";
+import type { Text } from "./transport.js";
 
 /** The page's text as it is in the file, which saves cutting it into lines. */
-export function describeRead({ bytes, lineCount, totalLines, truncated }: ReadPage, { offset = 1 }: ReadArgs): string {
+export function describeRead({ bytes, lineCount, totalLines, truncated }: ReadPage, { offset = 1 }: ReadArgs): Text {
   if (lineCount === 0) return `[The file has ${totalLines} lines.]`;
+  if (!truncated) return bytes;
   const next = offset + lineCount;
-  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
-  return truncated ? `${text}[Lines ${offset} to ${next - 1} of ${totalLines}. Go on with offset ${next}.]` : text;
+  const note = `[Lines ${offset} to ${next - 1} of ${totalLines}. Go on with offset ${next}.]`;
+  return Buffer.concat([bytes, Buffer.from(note)]);
 }
 
 export function describeSearch(

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
 import { toJsonSchema } from "@valibot/to-json-schema";
 import { packageVersion } from "../../../common/package.js";
 import type { Engine } from "../../engine.js";
 import { type Access, failedPart, toolTable } from "./tools.js";
+import { BytesTransport } from "./transport.js";
 
 /** Serves the engine's tools on stdio until the client goes. */
 export async function serveMcp(engine: Engine, access: Access): Promise<void> {
@@ -36,7 +36,7 @@ export async function serveMcp(engine: Engine, access: Access): Promise<void> {
     return { content: parts.map(({ text }) => ({ type: "text", text })), isError: parts.every(({ failed }) => failed) };
   };
 
-  await server.connect(new StdioServerTransport());
+  await server.connect(new BytesTransport());
   await Promise.race([once(process.stdin, "end"), once(process, "SIGTERM"), once(process, "SIGINT")]);
   await server.close();
 }

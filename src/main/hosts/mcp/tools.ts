@@ -11,6 +11,7 @@ import { toShellResult } from "../../lanes/shell/shell-lane.js";
 import type { Outcome } from "../../scheduler/scheduler.js";
 import { describeRead, describeSearch, describeShell } from "./results.js";
 import type { Roots } from "./roots.js";
+import type { Text } from "./transport.js";
 
 export interface Access {
   roots: Roots;
@@ -21,7 +22,7 @@ export interface Access {
 
 /** One part of an answer. A batch has one for each call. */
 export interface Part {
-  text: string;
+  text: Text;
   failed: boolean;
 }
 
@@ -35,7 +36,7 @@ export interface Tool {
 /** A tool that the scheduler runs, alone or in a batch. */
 interface Scheduled extends Omit<Tool, "run"> {
   toCall(input: unknown): Call;
-  describe(result: Outcome, call: Call): string;
+  describe(result: Outcome, call: Call): Text;
 }
 
 const SESSION = "mcp";
@@ -98,6 +99,12 @@ export function failedPart(error: unknown): Part {
   return { text: `${code}: ${message}`, failed: true };
 }
 
+async function runCall({ scheduler }: Engine, tool: Scheduled, input: unknown, signal: AbortSignal): Promise<Part[]> {
+  const call = tool.toCall(input);
+  const result = await scheduler[call.tool](call.args as never, { signal, session: SESSION });
+  return [{ text: tool.describe(result, call), failed: false }];
+}
+
 async function runCalls(engine: Engine, items: [Scheduled, unknown][], signal: AbortSignal): Promise<Part[]> {
   const parts: Part[] = [];
   const admitted = items.flatMap(([tool, input], position) => {
@@ -139,7 +146,7 @@ export function toolTable(engine: Engine, access: Access): Map<string, Tool> {
   const batchInput = v.strictObject({ calls: v.pipe(v.array(item), v.minLength(1), v.maxLength(MAX_BATCH_CALLS)) });
   const singles = Object.entries(scheduled).map(([name, tool]): [string, Tool] => [
     name,
-    { ...tool, run: (input, signal) => runCalls(engine, [[tool, input]], signal) },
+    { ...tool, run: (input, signal) => runCall(engine, tool, input, signal) },
   ]);
   const batch: Tool = {
     description: `Make up to ${MAX_BATCH_CALLS} calls at once. Gives one result for each, in order.`,

@@ -4,6 +4,7 @@ import { OWNER_SCOPE } from "../../../common/caller.js";
 import { TalariaError, toFailure } from "../../../common/errors.js";
 import { validate } from "../../../common/validate.js";
 import type { Engine } from "../../engine.js";
+import { type MemoryRecord, recordSchema } from "../../lanes/memory/record.js";
 import { detectRules } from "../../lanes/rules/detect.js";
 import { readConfigText } from "../../settings/config-file.js";
 import type { Report } from "./report.js";
@@ -47,7 +48,8 @@ function leave(reason: string): never {
   throw new TalariaError("invalid_argument", reason);
 }
 
-async function carryMemory(engine: Engine, key: string, entry: unknown, inHermesFiles: string): Promise<string> {
+/** Adds the entry to `records`, unless Hermes has it. */
+function carryMemory(records: MemoryRecord[], key: string, entry: unknown, inHermesFiles: string): string {
   const { text: whole, text_preview: preview, metadata, timestamp } = validate(oldMemory, entry);
   const text = (whole ?? preview).trim();
   if (inHermesFiles.includes(text)) return "already in Hermes's memory files, which Talaria follows";
@@ -59,7 +61,8 @@ async function carryMemory(engine: Engine, key: string, entry: unknown, inHermes
     value instanceof Object ? JSON.stringify(value) : value,
   ]);
   const id = `improvements:${key}`;
-  await engine.remember({ scope: OWNER_SCOPE, id, text, metadata: Object.fromEntries(flat), savedAt: timestamp });
+  const record = { scope: OWNER_SCOPE, id, text, metadata: Object.fromEntries(flat), savedAt: timestamp };
+  records.push(validate(recordSchema, record));
   const cut = whole === undefined && preview.length >= PREVIEW_CHARS;
   return cut ? `a memory, of which Improvements kept only the first ${PREVIEW_CHARS} characters` : "a memory";
 }
@@ -90,15 +93,25 @@ export async function carryStores(engine: Engine, hermesHome: string, report: Re
       return undefined;
     });
 
+  // The memories are saved together, so none counts as carried until then.
+  const records: MemoryRecord[] = [];
+  const carriedBefore = report.carried.length;
   let inHermesFiles: string | undefined;
   await each(
     VECTORS,
     () => entriesIn(path(VECTORS)),
-    (key, entry) => {
+    async (key, entry) => {
       inHermesFiles ??= `${textOf(path("MEMORY.md"))}\n${textOf(path("USER.md"))}`.replaceAll("\r\n", "\n");
-      return carryMemory(engine, key, entry, inHermesFiles);
+      return carryMemory(records, key, entry, inHermesFiles);
     },
   );
+  try {
+    if (records.length > 0) engine.context.config.requireOn("memory");
+    await engine.lanes.memory.import(records);
+  } catch (error) {
+    report.carried.length = carriedBefore;
+    report.left.push({ from: VECTORS, reason: toFailure(error).message });
+  }
   await each(
     RULES,
     () => entriesIn(path(RULES)),

@@ -201,7 +201,8 @@ export class MemoryLane implements Lane {
     return write === OWNER_SCOPE ? read : read.filter((scope) => scope === write);
   }
 
-  async settled(): Promise<void> {
+  /** Indexes and embeds the named scopes, or by default the largest and those that were saved to. */
+  async settled(only?: string[]): Promise<void> {
     const { config, store } = this.context;
     if (config.isOn("memory") && existsSync(store.path)) {
       // A fault of the store is for the next call that needs it to report.
@@ -210,8 +211,8 @@ export class MemoryLane implements Lane {
         .then(() => this.scopes())
         .catch(() => []);
       const largest = known.sort((a, b) => b.size - a.size).slice(0, PREPARED_SCOPES);
-      this.#recaller.prepare([...this.#unprepared, ...largest.map(({ scope }) => scope)]);
-      this.#unprepared.clear();
+      this.#recaller.prepare(only ?? [...this.#unprepared, ...largest.map(({ scope }) => scope)]);
+      if (!only) this.#unprepared.clear();
     }
     await this.#recaller.settled();
   }

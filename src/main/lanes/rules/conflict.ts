@@ -1,11 +1,13 @@
 import { stemmer } from "stemmer";
 import { countWords, Phrases, toWords } from "../../../common/phrases.js";
+import { RecentMap } from "../../../common/recent-map.js";
 import { type Grammar, grammars } from "./grammar.js";
 import { CHOICES } from "./languages/english.js";
 
 const SAME_SUBJECT_OVERLAP = 0.6;
 // With more, a rule that names a topic is about a narrower case than replies in general.
 const MAX_WORDS_BESIDE_A_TOPIC = 2;
+const MAX_KEPT_STANCES = 1024;
 
 const FAMILIES = CHOICES.map((list) => new Phrases(list));
 const NAME = new Phrases(
@@ -40,7 +42,7 @@ function stems(words: string[]): Set<string> {
   return new Set(words.filter(Boolean).map(stemmer));
 }
 
-function stanceOf(text: string): Stance {
+function readStance(text: string): Stance {
   const words = toWords(text);
   const grammar = grammarOf(words);
   if (NAME.in(words))
@@ -60,6 +62,15 @@ function stanceOf(text: string): Stance {
   }
   const content = contentOf(choices?.remove(affirmed) ?? affirmed).split(" ");
   return { subject: stems([...content, choices ? `#${family}` : ""]), forbids, choice: choices?.all(affirmed)[0] };
+}
+
+// Each new rule is held against all of its scope's, so without this an import would read each of them for each.
+const stances = new RecentMap<string, Stance>(MAX_KEPT_STANCES);
+
+function stanceOf(text: string): Stance {
+  const stance = stances.get(text) ?? readStance(text);
+  stances.set(text, stance);
+  return stance;
 }
 
 function overlap(a: Set<string>, b: Set<string>): number {

@@ -62,7 +62,7 @@ async function search(words: string[], options: Options): Promise<void> {
   const found = await withMemory(async (memory) => {
     const isReady = await within(
       EMBEDDING_WAIT_MS,
-      memory.settled().then(() => true),
+      memory.settled(scopes).then(() => true),
     );
     if (!isReady) console.error("Some memories are not embedded yet, and are matched by their words alone.");
     return memory.search({ ...filterOf(options), scopes, prompt: words.join(" "), limit: options.limit });
