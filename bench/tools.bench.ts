@@ -4,9 +4,11 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, wr
 import { readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs, promisify } from "node:util";
 import { rgPath } from "@vscode/ripgrep";
 import { createEngine } from "../src/main/index.js";
+import { modelFolder } from "../test/support/embedding-model.js";
 import {
   type Contender,
   compare,
@@ -185,6 +187,8 @@ async function timeRow(row: Row, all: Record<keyof Timings, BenchHermes>): Promi
   return compare(contenders, row.rounds ? { rounds: row.rounds, warmupRounds: 0 } : { rounds });
 }
 
+// V8 gives memory back once a thread has been still for about ten seconds.
+const IDLE_MS = 15_000;
 const SIDECAR_MB = `
 import psutil, time
 time.sleep(1)
@@ -215,7 +219,12 @@ async function throughHermes(): Promise<void> {
   ]);
   const all = { stock, direct, talaria };
   try {
-    const idleMb = await talaria.outside<number>(SIDECAR_MB);
+    const startMb = await talaria.outside<number>(SIDECAR_MB);
+    const withModel = await startHermes({ config: { talaria: { model: { path: await modelFolder() } } } });
+    await sleep(IDLE_MS);
+    const [idleMb = 0, modelMb = 0] = await Promise.all(
+      [talaria, withModel].map((hermes) => hermes.outside<number>(SIDECAR_MB)),
+    ).finally(withModel.close);
     // Straight to the sidecar, so that the first tool call is still cold.
     await talaria.inside("plugin('sidecar').call('read', {'path': path})", { path: longLine });
     const afterLineMb = await talaria.outside<number>(SIDECAR_MB);
@@ -249,7 +258,9 @@ async function throughHermes(): Promise<void> {
     const usedMb = await talaria.outside<number>(SIDECAR_MB);
     const loadMs = quantile(await talaria.outside<number[]>(LOAD_MS), 0.5);
     printTable("Footprint", [
-      { Measure: "Idle sidecar, resident", Figure: `${idleMb.toFixed(0)} MB`, Target: "under 120 MB" },
+      { Measure: "Idle sidecar with the model, resident", Figure: `${modelMb.toFixed(0)} MB`, Target: "under 120 MB" },
+      { Measure: "Idle sidecar with no model", Figure: `${idleMb.toFixed(0)} MB`, Target: "under 120 MB" },
+      { Measure: "The same just after its start", Figure: `${startMb.toFixed(0)} MB` },
       { Measure: "The same after reading a 50 MB line", Figure: `${afterLineMb.toFixed(0)} MB` },
       { Measure: "The same after all the calls above", Figure: `${usedMb.toFixed(0)} MB` },
       { Measure: "Loading the plugin", Figure: `${ms(loadMs)} ms`, Target: "under 20 ms" },
