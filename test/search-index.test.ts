@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import type { Engine, SearchArgs } from "../src/main/index.js";
 import { readIndexStatuses } from "../src/main/lanes/search/index/status.js";
@@ -51,17 +52,27 @@ describe.skipIf(cannotIndex)("the index", () => {
     ] as const) {
       expect((await engine.shell({ session: "s", cwd, command })).exitCode).toBe(0);
       expect(await find(pattern), command).toEqual(paths);
-      // An update that fails pauses before its next try, so the index may take more than one round to answer.
+      await settled();
       const before = indexedSearches(engine);
-      for (const giveUpAt = Date.now() + 10_000; indexedSearches(engine) === before && Date.now() < giveUpAt; ) {
-        await settled();
-        expect(await find(pattern), command).toEqual(paths);
-      }
+      expect(await find(pattern), command).toEqual(paths);
       expect(indexedSearches(engine)).toBe(before + 1);
     }
     await index(engine, { cwd, path: "node_modules/p" });
     await engine.shell({ session: "s", cwd, command: "echo patched > node_modules/p/i.js" });
     expect(await find("patched", { path: "node_modules/p" })).toEqual(["node_modules/p/i.js"]);
+  });
+
+  test("is settled only once a sweep that its search left behind has ended", async () => {
+    const { cwd, engine, find, settled } = await indexed({ a: "some words" });
+    const { pool } = engine.context;
+    const run = pool.run.bind(pool);
+    const slow = vi.spyOn(pool, "run").mockImplementation((...args) => sleep(300).then(() => run(...args)));
+    renameSync(join(cwd, "a"), join(cwd, "b"));
+    expect(await find("some words")).toEqual(["./b"]);
+    slow.mockRestore();
+    await settled();
+    expect(await find("some words")).toEqual(["./b"]);
+    expect(indexedSearches(engine)).toBe(1);
   });
 
   test("rules files out", async () => {

@@ -72,6 +72,11 @@ export class Freshness {
     return Object.values(this.drift).some((entries) => entries.length > 0);
   }
 
+  /** A search that falls back on a walk leaves its sweep running. */
+  async swept(): Promise<void> {
+    await this.#sweeping;
+  }
+
   /** Sweeps pass over a file with no filter, so none that began before the filters changed counts. */
   noteRefiltering(): void {
     this.#refilteredAt = performance.now();

@@ -81,6 +81,7 @@ export class SearchIndex implements TreeOwner {
     if (this.#prepareTimer) this.#prepare();
     await this.#preparing;
     for (const tree of [...this.#trees.values()]) {
+      await tree.usable?.swept();
       await tree.maintain(true);
       // The work that was under way may have begun before the last change.
       await tree.maintain(true);
