@@ -144,7 +144,10 @@ export function conversation(tree: string, seed: number, treeShare: number): Con
   const shuffled = rounds.sort((a, b) => a.order - b.order).map(({ round }) => round);
   const size = Math.ceil(shuffled.length / PROMPTS.length);
   return {
-    turns: PROMPTS.map((prompt, n) => ({ prompt: prompt.replace("NAME", source().name), rounds: shuffled.slice(n * size, (n + 1) * size) })),
+    turns: PROMPTS.map((prompt, n) => ({
+      prompt: prompt.replace("NAME", source().name),
+      rounds: shuffled.slice(n * size, (n + 1) * size),
+    })),
     originals,
   };
 }
