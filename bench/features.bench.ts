@@ -79,23 +79,28 @@ async function timeAll(scale: number): Promise<Result[]> {
 const [usualScale = 1, largeScale = 10] = values.scales.split(",").map(Number);
 const [usual, large] = [await timeAll(usualScale), await timeAll(largeScale)];
 
-function table(faces: readonly Interface[], cell: (face: Interface, usual: Result, large: Result) => string) {
-  return features.map(([name], at) => {
-    const [first, second] = [usual[at], large[at]] as [Result, Result];
-    const cells = faces.map((face) => [face, first[face] === undefined ? "" : cell(face, first, second)]);
-    return { Feature: name, "Usual size": first.size, ...Object.fromEntries(cells) };
-  });
+const rows = features.map(([name], at) => ({ name, small: usual[at] as Result, big: large[at] as Result }));
+
+/** A cell for each of `faces` that offers the feature. */
+function cells(faces: readonly Interface[], { small, big }: (typeof rows)[0], cell: (a: number, b: number) => string) {
+  return Object.fromEntries(faces.map((face) => [face, small[face] && big[face] ? cell(small[face], big[face]) : ""]));
 }
 
 printMachine();
 printTable(
   "Median ms: usual / large (growth)",
-  table(INTERFACES, (face, { [face]: small = 0 }, { [face]: big = 0 }) => {
-    return `${ms(small)} / ${ms(big)} (${times(big / small)})`;
-  }),
+  rows.map((row) => ({
+    Feature: row.name,
+    "Usual size": row.small.size,
+    ...cells(INTERFACES, row, (small, big) => `${ms(small)} / ${ms(big)} (${times(big / small)})`),
+  })),
 );
-const toLibrary = (face: Interface, { [face]: own = 0, Library }: Result) => (Library ? times(own / Library) : "-");
 printTable(
   "Against the library: usual / large",
-  table(INTERFACES.slice(1), (face, ...sizes) => sizes.map((size) => toLibrary(face, size)).join(" / ")),
+  rows.flatMap((row) => {
+    const [first, second] = [row.small.Library, row.big.Library];
+    if (!first || !second || INTERFACES.filter((face) => row.small[face]).length === 1) return [];
+    const ratios = (small: number, big: number) => `${ms(small / first)}x / ${ms(big / second)}x`;
+    return { Feature: row.name, ...cells(INTERFACES.slice(1), row, ratios) };
+  }),
 );

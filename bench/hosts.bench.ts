@@ -68,9 +68,10 @@ rows.push(row("a ping, which is the protocol alone", ping, ""));
 await Promise.all([talaria.client.close(), peer.client.close()]);
 rmSync(home, { recursive: true });
 
+// A variable such as NODE_EXTRA_CA_CERTS slows every start of Node, which would flatter the ratio.
 const start = await compare({
-  node: () => execFileSync(process.execPath, ["-e", ""]),
-  talaria: () => execFileSync(process.execPath, [cli, "--help"]),
+  node: () => execFileSync(process.execPath, ["-e", ""], { env: {} }),
+  talaria: () => execFileSync(process.execPath, [cli, "--help"], { env: {} }),
 });
 
 printMachine();

@@ -35,7 +35,8 @@ export const rule = (at: number) => `Always mention ${nonce(`rule ${at}`)} when 
 
 export function service(at: number) {
   const action = cycle(ACTIONS, at + Math.floor(at / (THINGS.length * ASPECTS.length)));
-  const name = `${action}_${subject(at).replace(" ", "_")}`;
+  const edition = Math.floor(at / (THINGS.length * ASPECTS.length * ACTIONS.length));
+  const name = `${action}_${subject(at).replace(" ", "_")}${edition || ""}`;
   const description = `Use this to ${action} one ${subject(at)}. It gives the record's state and who changed it last.`;
   return {
     name,

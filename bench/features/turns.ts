@@ -40,6 +40,9 @@ for each in tools:
 const firstTurn = ({ hermes }: World, source: string, prompt: string, call: number) =>
   hermes.outside<Answer>(TIME_SOURCE, { source, prompt, session: `${source}-${call}` });
 
+/** The embedder remembers its last prompts, so no two may be the same. */
+const numbered = (request: string, number: number) => `${request} It is number ${number}.`;
+
 function asFile(world: World, items: object[]): string {
   const file = join(world.scratch(), "items.json");
   writeFileSync(file, JSON.stringify(items));
@@ -63,15 +66,15 @@ async function fillRules({ engine, scale }: World) {
 export const turns: Part = {
   async "tool selection"(world) {
     const { tools, file, wanted } = await catalogue(world, TOOLS * world.scale);
+    const prompt = (call: number) => numbered(wanted(call).request, call);
     await world.hermes.inside(REGISTER, { tools });
     await firstTurn(world, "supply_schemas", "Hello", -1);
     await world.settle();
     return {
       size: counted(tools.length, "tools"),
-      Library: (call) =>
-        timed(() => world.engine.selectTools({ session: `s${call}`, tools, prompt: wanted(call).request })),
-      Hermes: (call) => firstTurn(world, "supply_schemas", wanted(call).request, call),
-      CLI: (call) => world.cli(["select", "--tools", file, wanted(call).request]),
+      Library: (call) => timed(() => world.engine.selectTools({ session: `s${call}`, tools, prompt: prompt(call) })),
+      Hermes: (call) => firstTurn(world, "supply_schemas", prompt(call), call),
+      CLI: (call) => world.cli(["select", "--tools", file, prompt(call)]),
       check(text, call) {
         assertHolds(text, wanted(call).name);
         assert.ok(!tools.every((tool) => text.includes(tool.function.name)), "No tool was left out");
@@ -81,20 +84,20 @@ export const turns: Part = {
 
   async eval(world) {
     const { tools, file, wanted } = await catalogue(world, TOOLS);
-    const cases = many(EVAL_CASES * world.scale, (at) => ({
-      id: `${at}`,
-      turns: [{ prompt: `${wanted(at).request} It is number ${at}.`, needs: [wanted(at).name] }],
-    }));
-    const casesFile = asFile(world, cases);
-    // The embedder remembers its last prompts, so each call words them anew.
-    const reworded = (call: number) => JSON.parse(JSON.stringify(cases).replaceAll("number ", `number ${call}`));
+    const count = EVAL_CASES * world.scale;
+    const cases = (call: number) =>
+      many(count, (at) => ({
+        id: `${at}`,
+        turns: [{ prompt: numbered(wanted(at).request, call * count + at), needs: [wanted(at).name] }],
+      }));
+    const casesFile = asFile(world, cases(0));
     return {
-      size: counted(cases.length, "cases"),
-      Library: (call) => timed(() => world.engine.lanes.slim.evaluate(tools, reworded(call))),
+      size: counted(count, "cases"),
+      Library: (call) => timed(() => world.engine.lanes.slim.evaluate(tools, cases(call))),
       CLI: () => world.cli(["eval", "--json", "--tools", file, casesFile]),
       check(text) {
         const { turns, hitPercent } = JSON.parse(text);
-        assert.ok(turns === cases.length && hitPercent >= 90, text);
+        assert.ok(turns === count && hitPercent >= 90, text);
       },
     };
   },

@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import { createRequire } from "node:module";
 import type { Piscina } from "piscina";
 import { fromFailure, TalariaError, toFailure } from "../../common/errors.js";
@@ -99,13 +100,18 @@ export class Pool {
   async #send(request: TaskRequest, { transfer, deadlineMs = DEFAULT_DEADLINE_MS }: TaskOptions): Promise<TaskReply> {
     const piscina = this.#open();
     if (piscina.queueSize >= MAX_WAITING_TASKS) throw tooManyTasks();
-    const stuck = new AbortController();
-    const timer = setTimeout(() => stuck.abort(), deadlineMs);
+    // Piscina takes an emitter as a signal, and one costs far less to make than an AbortController.
+    const stuck = new EventEmitter();
+    let isLate = false;
+    const timer = setTimeout(() => {
+      isLate = true;
+      stuck.emit("abort");
+    }, deadlineMs);
     try {
-      return await piscina.run(request, { transferList: transfer as never, signal: stuck.signal });
+      return await piscina.run(request, { transferList: transfer as never, signal: stuck });
     } catch (error) {
       if (this.#closed) throw new TalariaError("closed", "The engine is closed");
-      if (stuck.signal.aborted) throw new TalariaError("deadline", `${request.name} took over ${deadlineMs} ms`);
+      if (isLate) throw new TalariaError("deadline", `${request.name} took over ${deadlineMs} ms`);
       throw new TalariaError("lost", `The worker failed: ${toFailure(error).message}`, { cause: error });
     } finally {
       clearTimeout(timer);

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { type Failed, toFailure } from "../../../common/errors.js";
+import { type Failed, TalariaError, toFailure } from "../../../common/errors.js";
 import type { LineIndex, PageReply, PageRequest } from "../../../common/files/read-page.js";
 import {
   DEFAULT_PAGE_LINES,
@@ -35,9 +35,12 @@ export class ReadLane implements Lane {
   readonly #indexes = new RecentMap<string, LineIndex>(MAX_INDEXED_FILES);
   /** The checks of new indexes that are under way, by path. */
   readonly #vetting = new Map<string, Promise<void>>();
+  /** Cancel flags that were never set. Shared memory is slow to make and to collect. */
+  readonly #spareFlags: Int32Array[] = [];
 
   readonly #quick = new QuickReads();
   #running = 0;
+  #isClosed = false;
   readonly files: WholeFiles;
 
   constructor(readonly context: LaneContext) {
@@ -45,11 +48,14 @@ export class ReadLane implements Lane {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     this.#indexes.clear();
   }
 
   /** Reads the pages in one pool task, unless it is one small page alone. A failure takes the place of its page. */
   async readPages(calls: ReadArgs[], options: ReadOptions = {}): Promise<(ReadPage | Failed)[]> {
+    // The pool closes after the lanes, and would still take a batch's later reads.
+    if (this.#isClosed) throw new TalariaError("closed", "The engine is closed");
     this.context.config.requireOn("read");
     if (this.#vetting.size > 0) await Promise.all(calls.map((args) => this.#vetting.get(args?.path)));
     const checked = calls.map((args) => this.#toRequest(args));
@@ -89,13 +95,14 @@ export class ReadLane implements Lane {
   }
 
   async #runInPool(requests: PageRequest[], signal?: AbortSignal): Promise<(PageReply | Failed)[]> {
-    const cancelled = signal && sharedArray(Int32Array, 1);
+    const cancelled = signal && (this.#spareFlags.pop() ?? sharedArray(Int32Array, 1));
     const cancel = (): unknown => cancelled && Atomics.store(cancelled, 0, 1);
     signal?.addEventListener("abort", cancel);
     try {
       return await this.context.pool.run("files", "readPages", { requests, cancelled });
     } finally {
       signal?.removeEventListener("abort", cancel);
+      if (cancelled && !signal.aborted) this.#spareFlags.push(cancelled);
     }
   }
 
