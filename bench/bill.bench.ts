@@ -1,12 +1,9 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { createEngine } from "../src/main/index.js";
 import { modelFolder } from "../test/support/embedding-model.js";
 import { billOf, Contenders, conversationsOf, type Delivered } from "./bill/conversations.js";
 import { anthropic, openai } from "./bill/providers.js";
 import { printRequestTime } from "./bill/request-time.js";
+import { rankingEngine } from "./ranking/engine.js";
 import { hermesSet, publicSets, type ToolSet } from "./ranking/sets.js";
 import { printMachine, printTable } from "./support/compare.js";
 
@@ -36,8 +33,8 @@ async function workloads(): Promise<ToolSet[]> {
   ];
 }
 
-async function printBills(home: string): Promise<void> {
-  const engine = await createEngine({ home, settings: { model: { path } } });
+async function printBills(): Promise<void> {
+  const engine = await rankingEngine();
   const rows = { apart: [] as Record<string, string | number>[], shared: [] as Record<string, string | number>[] };
   for (const { name, tools, cases } of await workloads()) {
     await engine.lanes.slim.prepare(tools);
@@ -82,8 +79,5 @@ async function printBills(home: string): Promise<void> {
 }
 
 printMachine();
-if (values.only !== "time") {
-  const home = mkdtempSync(join(tmpdir(), "talaria-bill-"));
-  await printBills(home).finally(() => rmSync(home, { recursive: true }));
-}
+if (values.only !== "time") await printBills();
 if (values.only !== "bill") await printRequestTime({ path });

@@ -91,6 +91,9 @@ async function printReads(tools: Tool[]): Promise<void> {
   const megabytes = (): number => Math.round(process.memoryUsage.rss() / 2 ** 20);
   await readTimes(300);
   const beforeMegabytes = megabytes();
+  const loadStartedAt = performance.now();
+  await engine.context.embedder.load();
+  const loadMs = performance.now() - loadStartedAt;
   await warm(engine, tools.slice(0, 32));
   const modelMegabytes = megabytes() - beforeMegabytes;
   const [idle, busy]: [number[], number[]] = [[], []];
@@ -114,6 +117,7 @@ async function printReads(tools: Tool[]): Promise<void> {
       "embedding p99, ms": ms(busyMs),
       ratio: times(busyMs / idleMs),
       "memory that the model adds, MB": modelMegabytes,
+      "its load, ms": ms(loadMs),
     },
   ]);
 }

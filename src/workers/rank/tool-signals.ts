@@ -1,4 +1,6 @@
-import type { Vector } from "../../common/rank.js";
+import { isMostlyLatin } from "../../common/latin-script.js";
+import { toVector, type Vector } from "../../common/rank.js";
+import { addVector } from "../../common/vector-math.js";
 import { inverseFrequency, scoreKeywords, sumFrequencies, type Terms } from "./bm25.js";
 import type { ToolIndex } from "./tool-index.js";
 import type { ToolQuery, TurnText } from "./tool-query.js";
@@ -82,6 +84,16 @@ export function keywordSignals(index: ToolIndex, query: ToolQuery): Signals {
   };
 }
 
+/** How much more each tool resembles the whole catalogue than most do. Such a tool is a little like every prompt. */
+function typicality(matrix: Uint8Array, vectorBytes: number): Float32Array {
+  const sum = addVector(matrix.subarray(0, vectorBytes));
+  for (let at = vectorBytes; at < matrix.length; at += vectorBytes)
+    addVector(matrix.subarray(at, at + vectorBytes), sum);
+  const rows = scoreVectors(matrix, toVector(sum));
+  const mean = rows.reduce((total, cosine) => total + cosine) / rows.length;
+  return perTool(rows.length / 2, (tool) => ((rows[2 * tool] as number) + (rows[2 * tool + 1] as number)) / 2 - mean);
+}
+
 export function vectorSignals({ matrix, prompt, reply }: TurnVectors, replyWeight: number): Signals {
   const rows = scoreVectors(matrix, prompt);
   const replyRows = reply && scoreVectors(matrix, reply);
@@ -90,7 +102,8 @@ export function vectorSignals({ matrix, prompt, reply }: TurnVectors, replyWeigh
   const summary = perTool(count, (tool) => cosine(2 * tool));
   const details = perTool(count, (tool) => cosine(2 * tool + 1));
   const best = perTool(count, (tool) => Math.max(summary[tool] as number, details[tool] as number));
-  return { summary, details, meaningOfBest: relative(best), bestMeaning: largest(best) };
+  const typical = typicality(matrix, prompt.length);
+  return { summary, details, typical, meaningOfBest: relative(best), bestMeaning: largest(best) };
 }
 
 /** For each tool, the root of the chance of the likeliest tool that leads to it. */
@@ -107,19 +120,26 @@ export function followLinks(pairs: Uint32Array, chances: Float32Array): Float32A
 export function companySignals(index: ToolIndex, alone: Float32Array, called: number[]): Signals {
   const { groups } = index;
   const count = groups.length;
-  const sums = new Float32Array(count);
+  const [sums, bests, sizes] = [new Float32Array(count), new Float32Array(count), new Float32Array(count)];
   const chances = alone.slice();
   for (const tool of called) chances[tool] = Math.max(chances[tool] as number, CALLED_CHANCE);
   let total = 0;
   for (let tool = 0; tool < count; tool++) {
-    (sums[groups[tool] as number] as number) += chances[tool] as number;
-    total += chances[tool] as number;
+    const [group, chance] = [groups[tool] as number, chances[tool] as number];
+    (sums[group] as number) += chance;
+    (sizes[group] as number)++;
+    bests[group] = Math.max(bests[group] as number, chance);
+    total += chance;
   }
   const ofGroup = (tool: number): number => sums[groups[tool] as number] as number;
   return {
     alone: perTool(count, (tool) => Math.log((chances[tool] as number) + 1e-6)),
     toolset: perTool(count, (tool) => Math.log(ofGroup(tool) + 1e-4)),
     toolsetShare: perTool(count, (tool) => ofGroup(tool) / total),
+    toolsetSize: perTool(count, (tool) => Math.log(sizes[groups[tool] as number] as number)),
+    leadsToolset: perTool(count, (tool) => (chances[tool] as number) / (bests[groups[tool] as number] || 1)),
+    looksUp: index.traits.looksUp as Float32Array,
+    ofBest: relative(chances),
     rivals: perTool(count, (tool) => Math.sqrt(Math.max(0, ofGroup(tool) - (chances[tool] as number)))),
     mentioned: followLinks(index.mentions, chances),
     allTools: Math.log(total + 1e-4),
@@ -136,6 +156,8 @@ export function needSignals(own: Signals, chances: Float32Array, { prompt }: Tur
     bestMeaning: own.bestMeaning ?? 0,
     promptLength: own.promptLength ?? 0,
     catalogSize: own.catalogSize ?? 0,
+    // An English model finds no tool close to such a prompt, which must not count against it.
+    inOtherScript: Number(!isMostlyLatin(prompt)),
     soundsLikeTalk: Number(query.soundsLikeTalk),
     asksQuestion: Number(/^\W*(?:what|why|how|who|when|where|which|is|are|does)\b/i.test(prompt)),
     isPersonal: Number(/\b(?:my|our|we|for me|i(?:'d| would)? (?:need|want|like))\b/i.test(prompt)),

@@ -1,4 +1,5 @@
 import { ends } from "../../../common/clip.js";
+import { isMostlyLatin } from "../../../common/latin-script.js";
 import type { EarlierExchange } from "../../../common/memory.js";
 import type { QueryText, Question } from "../../../common/memory-index.js";
 import { fromVector } from "../../../common/rank.js";
@@ -18,10 +19,6 @@ const REFERS_BACK = new RegExp(
   "i",
 );
 const SAME_IN_TWO_SCRIPTS = ["The cat is asleep", "Кошка спит"] as const;
-
-function isMostlyLatin(text: string): boolean {
-  return text.replace(/\P{sc=Latn}/gu, "").length * 2 >= text.replace(/\P{L}/gu, "").length;
-}
 
 /** To a model that knows only English, any two texts in another script look alike. */
 async function canRead(model: Model, text: string): Promise<boolean> {

@@ -1,14 +1,18 @@
 import type { Turn } from "../../../common/slim.js";
 import type { ToolScores } from "../../../workers/rank/tool-scores.js";
 import type { SlimSettings } from "../../settings/slim.js";
-import type { Catalog } from "./catalog.js";
+import type { Catalog, CatalogTool } from "./catalog.js";
 
 /** A turn less likely than this to need a tool gets none. */
-const MIN_NEED = 0.1;
+const MIN_NEED = 0.02;
 /** Slimming aims to keep the schemas in context under this share of the catalogue. */
 const BUDGET_SHARE = 0.5;
 /** The chance that a tool would need if it took all the room left in that budget. */
 const FULL_PRICE = 0.85;
+/** The chance that a tool needs for each of its tokens, however much room there is. */
+const TOKEN_PRICE = 1e-5;
+/** Among unsure tools the small ones go first, as if their size counted to this power. */
+const SIZE_POWER = 0.6;
 /** A tool this likely is added whatever it costs. */
 const MAX_PRICE = 0.3;
 /** A tool called in this share of past conversations is expected whatever the prompt says. */
@@ -69,8 +73,8 @@ export function turnChances({ need, chances }: ToolScores): Float32Array {
 }
 
 /**
- * Of `candidates`, likeliest first, those that are worth their tokens. A schema is paid for on every later request,
- * so a tool must be likelier the more of the catalogue it makes up, and the more of it is in context already.
+ * Of `candidates`, those that are worth their tokens. A schema is paid for on every later request, so a tool must be
+ * likelier the larger it is, and the more of the catalogue is in context already.
  */
 export function worthAdding(
   candidates: number[],
@@ -80,12 +84,19 @@ export function worthAdding(
   { min_score, top_k }: SlimSettings,
 ): number[] {
   let room = BUDGET_SHARE - [...present].reduce((sum, tool) => sum + catalog.tokenShare(tool), 0);
+  const tokensOf = (tool: number): number => (catalog.tools[tool] as CatalogTool).tokens;
+  const ordered = candidates
+    .map((tool) => {
+      const chance = chances[tool] as number;
+      return { tool, chance, worth: chance >= MAX_PRICE ? chance : chance / tokensOf(tool) ** SIZE_POWER };
+    })
+    .sort((left, right) => right.worth - left.worth);
   const added: number[] = [];
-  for (const tool of candidates) {
+  for (const { tool, chance } of ordered) {
     if (added.length === top_k) break;
     const share = catalog.tokenShare(tool);
-    const bar = Math.min(MAX_PRICE, FULL_PRICE * (share / Math.max(room, share)) ** 1.5);
-    if (present.has(tool) || (chances[tool] as number) < Math.max(min_score, bar)) continue;
+    const price = Math.max(FULL_PRICE * (share / Math.max(room, share)) ** 1.5, TOKEN_PRICE * tokensOf(tool));
+    if (present.has(tool) || chance < Math.max(min_score, Math.min(MAX_PRICE, price))) continue;
     added.push(tool);
     room -= share;
   }

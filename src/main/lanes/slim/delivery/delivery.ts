@@ -18,6 +18,11 @@ import { EMPTY_PLAN, planOf, Schemas } from "./plan.js";
 
 const MAX_CATALOGUES = 16;
 const MATCHES_FOUND = 5;
+/**
+ * A list of its own costs a conversation the system prompt that the last one left in the provider's cache, which is more
+ * than a catalogue smaller than this can save. Its first matches are supplied instead, as later ones are.
+ */
+const OWN_LIST_TOKENS = 8000;
 const HABIT_SESSIONS = 30;
 const MIN_HABIT_SESSIONS = 3;
 const HABIT_WAIT_MS = 100;
@@ -75,14 +80,15 @@ export class Delivery {
     const settings = this.ranker.settingsFor(entry);
     if (!this.context.config.isOn("slim") || !settings.enabled) return { ...EMPTY_PLAN, outcome: "off", chosen: false };
     const chosen = !args.listed || (settings.mode === "per_turn" && !args.review);
+    const turn = { tools: catalogue.tools, entry, usage: chosen ? await this.#habits(args) : undefined };
+    const sharesList = chosen && settings.mode === "stable" && catalogue.tokens < OWN_LIST_TOKENS;
+    const shared = sharesList ? await this.ranker.decide({ ...turn, prompt: "" }) : undefined;
     const decision = await this.ranker.decide({
-      tools: catalogue.tools,
-      entry,
-      usage: chosen ? await this.#habits(args) : undefined,
+      ...turn,
       ...(settings.mode === "compact"
         ? { prompt: "" }
         : { prompt: args.prompt, previousReply: args.previousReply, called: args.called }),
-      listed: chosen ? undefined : args.listed,
+      listed: chosen ? shared?.listed : args.listed,
       inContext: args.inContext,
     });
     const plan = planOf(decision, chosen, catalogue, args, settings);
