@@ -28,7 +28,11 @@ const ripgrep = (tree: string, ...args: string[]) =>
     .split("\n");
 const linesOf = (path: string) => readFileSync(path, "utf8").split("\n");
 /** The part of a line that reads the same in JSON and in plain text. */
-const plainPart = (line = "") => line.match(/[\w ]+/g)?.reduce((a, b) => (b.length > a.length ? b : a)) ?? "";
+const plainPart = (line = "") =>
+  line
+    .trim()
+    .match(/[\w ]+/g)
+    ?.reduce((a, b) => (b.length > a.length ? b : a)) ?? "";
 
 /** Pages of the tree's long files. Each can tell whether an answer holds its first and last lines. */
 function pagesOf({ tree, scale }: World) {
