@@ -1,6 +1,5 @@
 import { isMostlyLatin } from "../../common/latin-script.js";
-import { toVector, type Vector } from "../../common/rank.js";
-import { addVector } from "../../common/vector-math.js";
+import type { Vector } from "../../common/rank.js";
 import { inverseFrequency, scoreKeywords, sumFrequencies, type Terms } from "./bm25.js";
 import type { ToolIndex } from "./tool-index.js";
 import type { ToolQuery, TurnText } from "./tool-query.js";
@@ -15,9 +14,14 @@ const CALLED_CHANCE = 0.03;
 /** Evidence that tools are needed: a value for each tool, or one for the whole turn. */
 export type Signals = Record<string, Float32Array | number>;
 
-export interface TurnVectors {
+export interface ToolVectors {
   /** Two rows for each tool: its summary, then its details. */
   matrix: Uint8Array;
+  /** The mean of the rows. */
+  centre: Vector;
+}
+
+export interface TurnVectors extends ToolVectors {
   prompt: Vector;
   reply?: Vector;
 }
@@ -85,16 +89,13 @@ export function keywordSignals(index: ToolIndex, query: ToolQuery): Signals {
 }
 
 /** How much more each tool resembles the whole catalogue than most do. Such a tool is a little like every prompt. */
-function typicality(matrix: Uint8Array, vectorBytes: number): Float32Array {
-  const sum = addVector(matrix.subarray(0, vectorBytes));
-  for (let at = vectorBytes; at < matrix.length; at += vectorBytes)
-    addVector(matrix.subarray(at, at + vectorBytes), sum);
-  const rows = scoreVectors(matrix, toVector(sum));
-  const mean = rows.reduce((total, cosine) => total + cosine) / rows.length;
+function typicality({ matrix, centre }: ToolVectors): Float32Array {
+  const rows = scoreVectors(matrix, centre);
+  const mean = rows.reduce((total, cosine) => total + cosine, 0) / rows.length;
   return perTool(rows.length / 2, (tool) => ((rows[2 * tool] as number) + (rows[2 * tool + 1] as number)) / 2 - mean);
 }
 
-export function vectorSignals({ matrix, prompt, reply }: TurnVectors, replyWeight: number): Signals {
+export function vectorSignals({ matrix, centre, prompt, reply }: TurnVectors, replyWeight: number): Signals {
   const rows = scoreVectors(matrix, prompt);
   const replyRows = reply && scoreVectors(matrix, reply);
   const cosine = (row: number): number => Math.max(rows[row] as number, replyWeight * (replyRows?.[row] ?? 0));
@@ -102,7 +103,7 @@ export function vectorSignals({ matrix, prompt, reply }: TurnVectors, replyWeigh
   const summary = perTool(count, (tool) => cosine(2 * tool));
   const details = perTool(count, (tool) => cosine(2 * tool + 1));
   const best = perTool(count, (tool) => Math.max(summary[tool] as number, details[tool] as number));
-  const typical = typicality(matrix, prompt.length);
+  const typical = typicality({ matrix, centre });
   return { summary, details, typical, meaningOfBest: relative(best), bestMeaning: largest(best) };
 }
 

@@ -1,5 +1,8 @@
+import { toVector, type Vector } from "../../../common/rank.js";
 import { estimateTokens, type Tool } from "../../../common/slim.js";
+import { addVector } from "../../../common/vector-math.js";
 import type { IndexedTools } from "../../../workers/rank/tool-index.js";
+import type { ToolVectors } from "../../../workers/rank/tool-signals.js";
 import type { Model } from "../../runtime/embedder.js";
 import type { LaneContext } from "../context.js";
 import { CatalogVectors } from "./catalog-vectors.js";
@@ -11,6 +14,13 @@ export interface CatalogTool {
   tokens: number;
 }
 
+function centreOf(matrix: Uint8Array, rowCount: number): Vector {
+  const size = matrix.length / rowCount;
+  let sum: Float32Array | undefined;
+  for (let at = 0; at < matrix.length; at += size) sum = addVector(matrix.subarray(at, at + size), sum);
+  return toVector(sum ?? []);
+}
+
 /** A set of tools with its index, which is built once. */
 export class Catalog {
   readonly tools: CatalogTool[];
@@ -19,6 +29,7 @@ export class Catalog {
   readonly #schemas: Tool[];
   #indexed: Promise<IndexedTools> | undefined;
   #vectors: CatalogVectors | undefined;
+  #centred: ToolVectors | undefined;
   #preparing: Promise<unknown> | undefined;
   #isClosed = false;
 
@@ -56,12 +67,14 @@ export class Catalog {
   }
 
   /** The tools' vectors if they are ready or cached. Otherwise they are made in the background. */
-  async vectors(): Promise<{ model: Model; matrix: Uint8Array } | undefined> {
+  async vectors(): Promise<(ToolVectors & { model: Model }) | undefined> {
     const { embedder } = this.context;
     const model = embedder.current();
     if (model) {
       const { matrix } = await this.#embedWith(model);
-      return matrix && { model, matrix };
+      if (!matrix) return undefined;
+      if (this.#centred?.matrix !== matrix) this.#centred = { matrix, centre: centreOf(matrix, 2 * this.tools.length) };
+      return { model, ...this.#centred };
     }
     this.#preparing ??= embedder
       .load()

@@ -20,13 +20,13 @@ export function clipPrompt(prompt: string): string {
 async function embedTurn(catalog: Catalog, prompt: string, reply: string): Promise<TurnVectors | undefined> {
   const ready = await catalog.vectors();
   if (!ready) return undefined;
-  const { model, matrix } = ready;
+  const { model, ...tools } = ready;
   const isReplyUsed = reply !== "" && prompt.length <= SHORT_PROMPT_CHARACTERS;
   return Promise.all([
     model.embedQuery(prompt),
     isReplyUsed ? model.embedQuery(reply.slice(-EMBEDDED_REPLY.characters), EMBEDDED_REPLY) : undefined,
   ]).then(
-    (vectors) => ({ matrix, prompt: vectors[0], reply: vectors[1] }),
+    (vectors) => ({ ...tools, prompt: vectors[0], reply: vectors[1] }),
     () => undefined,
   );
 }
