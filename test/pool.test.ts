@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { builtFile } from "../src/common/package.js";
 import { Pool } from "../src/main/runtime/pool.js";
-import { testEngine } from "./support/scratch.js";
+import { scratch, testEngine } from "./support/scratch.js";
 
 test("an unknown task rejects with a code, and a closed pool refuses work", async () => {
   const { pool } = (await testEngine()).context;
@@ -15,8 +16,13 @@ test("an unknown task rejects with a code, and a closed pool refuses work", asyn
 
 test("the pool recovers when its workers die again and again, also while they start", async () => {
   const { pool } = (await testEngine()).context;
-  for (let round = 0; round < 3; round++) await Promise.all(pool.start().threads.map((thread) => thread.terminate()));
   const outcome = () => pool.run("files", "missing" as never, undefined as never).catch((error) => error.message);
+  await pool.started();
+  vi.stubEnv("NODE_OPTIONS", `--require=${join(scratch({ "exit.cjs": "process.exit(1)" }), "exit.cjs")}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  await Promise.all(pool.start().threads.map((thread) => thread.terminate()));
+  for (let round = 0; round < 3; round++) expect(await outcome()).not.toContain("There is no task");
+  vi.unstubAllEnvs();
   await expect.poll(outcome, { timeout: 60_000 }).toBe("There is no task files.missing");
   expect(pool.start().threads).toHaveLength(4);
 });
@@ -26,6 +32,15 @@ test("a pool that was not started ahead has only the workers that its tasks need
   onTestFinished(() => pool.close());
   for (let task = 0; task < 3; task++) await pool.run("index", "modifiedTimes", []);
   expect(pool.start().threads).toHaveLength(1);
+});
+
+test("closing ends no worker that is still starting, since Node may abort on that", async () => {
+  const pool = new Pool();
+  const events: string[] = [];
+  const piscina = pool.start().on("message", () => events.push("started"));
+  piscina.on("workerDestroy", () => events.push("ended"));
+  await pool.close();
+  expect(events).toEqual([...Array(4).fill("started"), ...Array(4).fill("ended")]);
 });
 
 test("no worker requires an ES module, since Node aborts if a thread is ended during that", () => {

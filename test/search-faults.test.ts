@@ -88,6 +88,7 @@ test.skipIf(cannotIndex)(
     pool.start().on("workerCreate", () => started++);
     for (let round = 0; round < 8; round++) {
       const file = `./d${round}/f${round}`;
+      await pool.started();
       writeFileSync(join(cwd, file), `round ${round} only`);
       const search = engine.search({ pattern: `round ${round} only`, path: ".", cwd, mode: "files" });
       await new Promise((resolve) => setTimeout(resolve, (round % 4) * 10));

@@ -154,7 +154,9 @@ test.skipIf(!path)("an embedder that dies while it loads is started again", asyn
   const threads = new Threads();
   const { embedder } = (await testEngine({ model: { path } })).context;
   const status = embedder.status();
-  threads.strike(await vi.waitUntil(() => threads.running("embedder")[0], { ...PATIENCE, interval: 1 }), "kill");
+  const often = { ...PATIENCE, interval: 1 };
+  const thread = await vi.waitUntil(() => threads.running("embedder")[0], often);
+  await vi.waitUntil(() => threads.strikeAtWork("embedder", thread, "kill"), often);
   expect((await status).state).toBe("damaged");
   await vi.waitUntil(() => embedder.current(), PATIENCE);
 });

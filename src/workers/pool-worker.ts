@@ -1,3 +1,4 @@
+import { parentPort, threadId } from "node:worker_threads";
 import { move, transferableSymbol, valueSymbol } from "piscina";
 import { toFailure } from "../common/errors.js";
 import { type TaskReply, type TaskRequest, Transfer } from "../common/task.js";
@@ -30,3 +31,7 @@ export async function runTask({ group, name, input }: TaskRequest): Promise<unkn
     return { failure: toFailure(error) } satisfies TaskReply;
   }
 }
+
+// The tasks' one native module, loaded while nothing ends this thread. See runtime/thread-end.ts.
+process.getBuiltinModule("node:crypto");
+parentPort?.postMessage(threadId);

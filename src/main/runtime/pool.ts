@@ -1,14 +1,19 @@
 import { EventEmitter } from "node:events";
 import { createRequire } from "node:module";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Worker } from "node:worker_threads";
 import type { Piscina } from "piscina";
 import { fromFailure, TalariaError, toFailure } from "../../common/errors.js";
 import { builtFile } from "../../common/package.js";
 import type { TaskReply, TaskRequest, Transfer } from "../../common/task.js";
+import { within } from "../../common/within.js";
 import type { TaskGroups } from "../../workers/pool-worker.js";
+import { START_WAIT_MS, WORK_WAIT_MS } from "./thread-end.js";
 
 export const WORKER_COUNT = 4;
 const MAX_WAITING_TASKS = 4096;
 const DEFAULT_DEADLINE_MS = 60_000;
+const START_CHECK_MS = 2;
 
 /** `urgent` holds up a tool call, `scoring` holds up a model request, and nobody waits for `background`. */
 export type Priority = "urgent" | "scoring" | "background";
@@ -32,6 +37,7 @@ export class Pool {
   /** How many tasks of each name the workers have answered. */
   readonly answered: Record<string, number> = {};
   #piscina: Piscina<TaskRequest, TaskReply> | undefined;
+  readonly #started = new WeakSet<Worker>();
   #minWorkers = 1;
   #closed = false;
   #slowRunning = 0;
@@ -64,7 +70,19 @@ export class Pool {
   async close(): Promise<void> {
     if (this.#closed) return;
     this.#closed = true;
-    await this.#piscina?.destroy();
+    if (this.#piscina) await this.#end(this.#piscina);
+  }
+
+  /** Resolves when no worker is still starting. */
+  async started(piscina = this.#piscina): Promise<void> {
+    const isStarting = (thread: Worker): boolean => !this.#started.has(thread);
+    // Idle workers keep no process alive, but this timer does.
+    while (piscina?.threads.some(isStarting)) await sleep(START_CHECK_MS);
+  }
+
+  async #end(piscina: Piscina<TaskRequest, TaskReply>): Promise<void> {
+    await within(START_WAIT_MS, this.started(piscina));
+    await piscina.close({ force: true });
   }
 
   #open(): Piscina<TaskRequest, TaskReply> {
@@ -77,6 +95,7 @@ export class Pool {
       minThreads: this.#minWorkers,
       maxThreads: WORKER_COUNT,
       idleTimeout: Number.POSITIVE_INFINITY,
+      closeTimeout: WORK_WAIT_MS,
       maxQueue: MAX_WAITING_TASKS,
       atomics: "async",
       recordTiming: false,
@@ -85,6 +104,9 @@ export class Pool {
     });
     // A worker that dies between tasks is replaced, and has no caller to tell.
     piscina.on("error", () => undefined);
+    piscina.on("message", (threadId: number) => {
+      for (const thread of piscina.threads) if (thread.threadId === threadId) this.#started.add(thread);
+    });
     piscina.on("workerDestroy", () => setImmediate(() => this.#dropIfShort(piscina)));
     this.#piscina = piscina;
     return piscina;
@@ -94,7 +116,7 @@ export class Pool {
   #dropIfShort(piscina: Piscina<TaskRequest, TaskReply>): void {
     if (this.#closed || piscina !== this.#piscina || piscina.threads.length >= piscina.minThreads) return;
     this.#piscina = undefined;
-    void piscina.destroy();
+    void this.#end(piscina);
   }
 
   async #send(request: TaskRequest, { transfer, deadlineMs = DEFAULT_DEADLINE_MS }: TaskOptions): Promise<TaskReply> {
