@@ -59,8 +59,10 @@ describe("StatefulWorker", () => {
     const source = `
       const { expose } = require(${JSON.stringify(builtFile("../node_modules/comlink"))});
       import(${JSON.stringify(builtFile("common/comlink-endpoint.js"))}).then(({ comlinkEndpoint }) =>
-        expose({ exit: () => process.exit(3), spin() { for (;;); } }, comlinkEndpoint(require("node:worker_threads").parentPort)));`;
-    const worker = new StatefulWorker<Record<"exit" | "spin", () => void>>(join(scratch({ "w.cjs": source }), "w.cjs"));
+        expose({ answer() {}, exit: () => process.exit(3), spin() { for (;;); } }, comlinkEndpoint(require("node:worker_threads").parentPort)));`;
+    const worker = new StatefulWorker<Record<"answer" | "exit" | "spin", () => void>>(
+      join(scratch({ "w.cjs": source }), "w.cjs"),
+    );
     onTestFinished(() => worker.close());
     return worker;
   }
@@ -71,6 +73,7 @@ describe("StatefulWorker", () => {
 
   it("ends a worker that is stuck", async () => {
     const worker = start();
+    await worker.call((remote) => remote.answer(), 60_000);
     await expect(worker.call((remote) => remote.spin(), 300)).rejects.toMatchObject({ code: "deadline" });
     expect(worker.isAlive).toBe(false);
   });

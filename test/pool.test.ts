@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { builtFile } from "../src/common/package.js";
 import { Pool } from "../src/main/runtime/pool.js";
-import { scratch, testEngine } from "./support/scratch.js";
+import { testEngine } from "./support/scratch.js";
+import { failNewThreads } from "./support/threads.js";
 
 test("an unknown task rejects with a code, and a closed pool refuses work", async () => {
   const { pool } = (await testEngine()).context;
@@ -18,11 +18,10 @@ test("the pool recovers when its workers die again and again, also while they st
   const { pool } = (await testEngine()).context;
   const outcome = () => pool.run("files", "missing" as never, undefined as never).catch((error) => error.message);
   await pool.started();
-  vi.stubEnv("NODE_OPTIONS", `--require=${join(scratch({ "exit.cjs": "process.exit(1)" }), "exit.cjs")}`);
-  onTestFinished(() => void vi.unstubAllEnvs());
+  const mend = failNewThreads();
   await Promise.all(pool.start().threads.map((thread) => thread.terminate()));
   for (let round = 0; round < 3; round++) expect(await outcome()).not.toContain("There is no task");
-  vi.unstubAllEnvs();
+  mend();
   await expect.poll(outcome, { timeout: 60_000 }).toBe("There is no task files.missing");
   expect(pool.start().threads).toHaveLength(4);
 });

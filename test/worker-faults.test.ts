@@ -6,7 +6,7 @@ import { Pool, WORKER_COUNT } from "../src/main/runtime/pool.js";
 import { StatefulWorker } from "../src/main/runtime/stateful-worker.js";
 import { modelFolder } from "./support/embedding-model.js";
 import { scratch, testEngine } from "./support/scratch.js";
-import { type Fault, type Kind, Threads } from "./support/threads.js";
+import { type Fault, failNewThreads, type Kind, Threads } from "./support/threads.js";
 import { TOOLS } from "./support/tool-catalog.js";
 
 const FAULTS = Number(process.env.TALARIA_TEST_FAULTS ?? 24);
@@ -151,13 +151,10 @@ test.skipIf(!path).each(["freeze", "kill"] as const)(
 );
 
 test.skipIf(!path)("an embedder that dies while it loads is started again", async () => {
-  const threads = new Threads();
   const { embedder } = (await testEngine({ model: { path } })).context;
-  const status = embedder.status();
-  const often = { ...PATIENCE, interval: 1 };
-  const thread = await vi.waitUntil(() => threads.running("embedder")[0], often);
-  await vi.waitUntil(() => threads.strikeAtWork("embedder", thread, "kill"), often);
-  expect((await status).state).toBe("damaged");
+  const mend = failNewThreads();
+  expect((await embedder.status()).state).toBe("damaged");
+  mend();
   await vi.waitUntil(() => embedder.current(), PATIENCE);
 });
 

@@ -1,7 +1,9 @@
 import { EventEmitter, once } from "node:events";
 import { Session } from "node:inspector";
+import { join } from "node:path";
 import { BroadcastChannel } from "node:worker_threads";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
+import { scratch } from "./scratch.js";
 
 const FAULTS = {
   kill: "process.exit(1)",
@@ -15,6 +17,14 @@ const CHANNEL = "talaria-test-faults";
 
 export type Fault = keyof typeof FAULTS;
 export type Kind = keyof typeof KINDS;
+
+/** Has each new thread exit as it starts, until the result is called. Ending one from outside then may abort Node. */
+export function failNewThreads(): () => void {
+  vi.stubEnv("NODE_OPTIONS", `--require=${join(scratch({ "exit.cjs": "process.exit(1)" }), "exit.cjs")}`);
+  const mend = () => void vi.unstubAllEnvs();
+  onTestFinished(mend);
+  return mend;
+}
 
 /** This process's worker threads, reached through the in-process inspector, which interrupts one wherever it is. */
 export class Threads {
