@@ -1,13 +1,16 @@
 """Runs inside a real Hermes process, and does what the test asks over a pair of pipes."""
 
+import functools
 import importlib
 import json
 import os
 import sys
+import threading
 import traceback
 
 agents = {}
 histories = {}
+opening_database = threading.Lock()
 
 
 def plugin(module):
@@ -21,13 +24,21 @@ def tool(name, args, session="s1", **options):
     return model_tools.handle_function_call(name, args, **{"task_id": session, "session_id": session, **options})
 
 
+@functools.cache
+def session_database():
+    from hermes_state import SessionDB
+
+    return SessionDB()
+
+
 def agent(session="s1", **options):
     """The session's agent. A session that the database knows is resumed."""
     if session not in agents:
-        from hermes_state import SessionDB
         from run_agent import AIAgent
 
-        database = SessionDB()
+        # One for the process, as in the gateway. Threads that each open a new database race to make its tables.
+        with opening_database:
+            database = session_database()
         histories[session] = database.get_messages_as_conversation(session)
         defaults = {"provider": "custom", "model": "scripted", "api_key": "scripted", "platform": "cli"}
         # As in Hermes's own CLI and gateway. With no callback the agent draws a spinner around each call.
