@@ -210,6 +210,16 @@ describe.skipIf(cannotIndex)("the index", () => {
     expect(sweeps()).toBe(2);
   });
 
+  test.runIf(process.platform === "linux")("is ready for the next search after a folder is deleted", async () => {
+    const { cwd, engine, find, settled } = await indexed({ a: "words", "build/b": "words" }, { reportsChanges: true });
+    rmSync(join(cwd, "build"), { recursive: true });
+    await vi.waitFor(() => expect(engine.lanes.search.status().folders).toMatchObject([{ watched: false }]));
+    engine.lanes.search.expectChanges();
+    await settled();
+    expect(await find("words")).toEqual(["./a"]);
+    expect(engine.lanes.search.status().folders).toMatchObject([{ watched: true, searches: 1 }]);
+  });
+
   test("rejects a bad pattern even when no file could match", async () => {
     const { cwd, engine } = await indexed({ a: "text" });
     const search = engine.search({ pattern: "absent\\p{Nonsense}", path: ".", cwd });

@@ -103,13 +103,15 @@ export class Freshness {
 
   /** Starts the watcher, and sweeps, so that the next search has only to pass a barrier. */
   async prepare(changedAt: number): Promise<void> {
-    if (this.#watchable && !this.watched && !this.outdated) {
+    if (!this.#watchable) return;
+    if (!this.watched && !this.outdated) {
       this.#covering ??= this.#cover().finally(() => {
         this.#covering = undefined;
       });
       await this.#covering;
     }
-    if (this.#watchable) await this.reach({ since: performance.now(), watchedSince: changedAt });
+    // Also if the watcher did not start: the usual cause is a deleted folder, which calls for a new listing.
+    await this.reach({ since: performance.now(), watchedSince: changedAt });
   }
 
   #sweepNeededFrom({ since, watchedSince = since }: Horizon): number {
