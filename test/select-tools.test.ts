@@ -1,7 +1,8 @@
 import fc from "fast-check";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import type { SelectArgs } from "../src/common/slim.js";
 import { createEngine } from "../src/main/index.js";
+import { StatefulWorker } from "../src/main/runtime/stateful-worker.js";
 import type { SettingsInput } from "../src/main/settings/schema.js";
 import { modelFolder } from "./support/embedding-model.js";
 import { scratch, testEngine } from "./support/scratch.js";
@@ -128,4 +129,19 @@ it.skipIf(!path)("ranks by meaning once the vectors are made, and at once from t
   expect(await second.lanes.slim.decide(turn)).toEqual(decision);
   await second.context.embedder.close();
   expect((await second.lanes.slim.decide(turn)).ranking).toBe("keyword");
+});
+
+it.skipIf(!path).for([
+  ["hybrid", 1],
+  ["keyword", 0],
+] as const)("with %s ranking, an expected prompt is encoded %i times", async ([ranking, times]) => {
+  const { engine, listed } = await selector({ ranking }, { path });
+  await engine.context.embedder.load();
+  const encodings = vi.spyOn(StatefulWorker.prototype, "call");
+  onTestFinished(() => encodings.mockRestore());
+  const prompt = "What's the weather in Ｏｓｌｏ?";
+  await engine.lanes.slim.expectPrompt({ prompt });
+  expect(encodings).toHaveBeenCalledTimes(times);
+  expect(await listed(prompt)).toContain("forecast");
+  expect(encodings).toHaveBeenCalledTimes(times);
 });

@@ -69,6 +69,7 @@ def probe(folder: str) -> None:
 
 
 def attach(ctx: Any) -> None:
+    ctx.register_hook("pre_llm_call", choice.expect_prompt)
     ctx.register_middleware("llm_execution", _send)
     lifecycle.around_tool_call.append(bridge.serve)
     replay.sources.append(choice.supply_schemas)

@@ -3,9 +3,10 @@
 import functools
 from typing import Any
 
-from ... import switches
+from ... import sidecar, switches
 from ..replay import Item, Section, Turn
 from ..replay.journal import digest
+from ..replay.messages import text_of
 from . import bridge, exclusions, notes
 from .catalogue import Catalogue, catalogue_of, compact_json, is_disconnected, name_of
 
@@ -90,6 +91,12 @@ def _note_dry_run(turn: Turn, plan: dict[str, Any], before: dict[str, Any] | Non
     turn.conversation.set_note(
         notes.DRY_RUN, {**before, "supplied": supplied, "tokens": before["tokens"] + plan["addedTokens"]}
     )
+
+
+def expect_prompt(*, user_message: Any = None, platform: str = "", **_: Any) -> None:
+    """The sidecar encodes the prompt while Hermes is still putting the request together."""
+    if switches.lane_on("slim"):
+        sidecar.notify("slim.expect", {"prompt": text_of(user_message), "entry": platform})
 
 
 def supply_schemas(turn: Turn) -> list[Section]:

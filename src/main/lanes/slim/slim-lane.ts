@@ -57,6 +57,13 @@ export class SlimLane implements Lane {
     await this.rank({ tools, entry, prompt: "prepare", limit: 0 });
   }
 
+  /** Starts to encode a prompt that is about to be ranked. The model keeps the result. */
+  async expectPrompt({ prompt, entry }: Pick<Turn, "prompt" | "entry">): Promise<void> {
+    const { config, embedder } = this.context;
+    if (!config.isOn("slim") || this.settingsFor(entry).ranking !== "hybrid") return;
+    await embedder.current()?.encodeQuery(clipPrompt(prompt));
+  }
+
   /** `decide`, for a conversation whose state this lane keeps. Turns of one session take effect in order. */
   async select(args: SelectArgs): Promise<Selection> {
     const { session } = validate(sessionSchema, args);

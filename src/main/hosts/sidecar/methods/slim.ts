@@ -19,6 +19,11 @@ async function withCatalogue(
 }
 
 export const slimMethods: Methods = {
+  async "slim.expect"(fields: { prompt: string; entry: string }, { engine }) {
+    await engine.lanes.slim.expectPrompt(fields);
+    return undefined;
+  },
+
   "slim.plan": (fields: PlanArgs & OnCatalogue, request) =>
     withCatalogue(fields.catalogue, request, (catalogue) => request.engine.lanes.slim.delivery.plan(catalogue, fields)),
 
