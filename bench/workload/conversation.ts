@@ -26,6 +26,8 @@ export interface Conversation {
 export const NEW_FILES = "scratch";
 const MIX: Record<Kind, number> = { read: 25, search: 16, command: 6, write: 29, program: 24 };
 const BATCHED: Kind[] = ["read", "search", "command"];
+// Hermes takes a command with one of these words for the start of a server, and refuses it.
+const SERVER_NAMES = /\b(nodemon|uvicorn|gunicorn)\b/i;
 // Each names a function of its own conversation, since a prompt that was seen before needs no encoding.
 const PROMPTS = [
   "NAME drops the last item of a nested list. Find out why, and fix it.",
@@ -68,7 +70,7 @@ export function conversation(tree: string, seed: number, treeShare: number): Con
       const heads = [...text.matchAll(/^ *def ([a-z]\w{9,})\([^\n"\\]*:$/gm)].filter(
         ([head]) => text.split(head).length === 2,
       );
-      if (used.has(path) || heads.length === 0 || text.includes("\r")) continue;
+      if (used.has(path) || heads.length === 0 || text.includes("\r") || SERVER_NAMES.test(path)) continue;
       used.add(path);
       const found = pick(heads);
       return {
