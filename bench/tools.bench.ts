@@ -169,7 +169,7 @@ const ROWS: Row[] = [
     },
     proof: '"success": true',
     targets: [],
-    rounds: 3,
+    rounds: 10,
   },
 ];
 
