@@ -155,15 +155,17 @@ test.skipIf(process.platform === "win32").for(["with", "without"])(
       chmodSync(join(home, name), name ? 0o400 : 0o500);
     }
     onTestFinished(() => chmodSync(home, 0o700));
-    // Root may write anything, so it gives up its rights once the code is loaded.
-    const script = `await import("libsql"); if (${isRoot}) process.setuid(65534);
+    // Root may write anything, so it gives up its rights once another store has loaded the code.
+    const script = `await new Store(process.argv[2]).write(() => {});
+      if (${isRoot}) process.setuid(65534);
       const { chmodSync, readdirSync } = await import("node:fs");
       const count = async () => (await store.read((sql) => sql.all("SELECT 1 FROM memory_files"))).length;
       console.log(await count(), (await store.check()).problem.code, await count());
       for (const name of ["", ...readdirSync(process.argv[1])]) chmodSync(process.argv[1] + "/" + name, 0o700);
       await store.write((sql) => sql.run("INSERT INTO memory_files VALUES ('more')"));
       console.log(await count());`;
-    const { stdout, stderr } = spawnSync(process.execPath, ["--input-type=module", "-e", OPEN + script, home]);
+    const args = ["--input-type=module", "-e", OPEN + script, home, scratch()];
+    const { stdout, stderr } = spawnSync(process.execPath, args);
     expect(`${stderr}${stdout}`).toBe("1 store_unwritable 1\n2\n");
   },
 );
