@@ -13,6 +13,7 @@ const FAULTS = Number(process.env.TALARIA_TEST_FAULTS ?? 24);
 const SEED = Number(process.env.TALARIA_TEST_SEED ?? 1);
 /** Loading the model again takes as long as twenty faults in the pool. */
 const EMBEDDER_EVERY = 20;
+const TRIES_PER_FAULT = 10;
 const SPEED_UP = 12;
 const PATIENCE = { timeout: 100_000, interval: 20 };
 const OWNERS = { pool: /runtime.pool\.ts/, embedder: /runtime.stateful-worker\.ts/ };
@@ -176,9 +177,7 @@ test("threads that are killed or frozen in mid-call give no wrong result and los
     }
   }
 
-  for (const [at, { fault, position }] of fc.sample(plan, { seed: SEED, numRuns: FAULTS, unbiased: true }).entries()) {
-    const kind = path && at % EMBEDDER_EVERY === 0 ? "embedder" : "pool";
-    const before = broken[kind];
+  async function strikeUnderLoad(kind: Kind, fault: Fault, position: number) {
     let isOver = false;
     const striking = async () => {
       const victim = await land(kind, fault, position);
@@ -190,6 +189,14 @@ test("threads that are killed or frozen in mid-call give no wrong result and los
       while (!isOver) outcomes.push(...(await callAll()));
     };
     await Promise.all([striking(), calling(), calling()]);
+  }
+
+  for (const [at, { fault, position }] of fc.sample(plan, { seed: SEED, numRuns: FAULTS, unbiased: true }).entries()) {
+    const kind = path && at % EMBEDDER_EVERY === 0 ? "embedder" : "pool";
+    const before = broken[kind];
+    // From Node 22 on, a killed thread runs on for a moment, and its task may still answer. That fault does not count.
+    for (let tries = 0; tries < TRIES_PER_FAULT && broken[kind] === before; tries++)
+      await strikeUnderLoad(kind, fault, position);
     await vi.waitFor(() => expect(broken[kind], `fault ${at} broke no call`).toBeGreaterThan(before), PATIENCE);
     landed[kind]++;
   }
