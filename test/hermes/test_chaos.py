@@ -185,7 +185,12 @@ def test_nothing_is_lost_repeated_or_left_behind(tmp_path):
             with contextlib.suppress(psutil.NoSuchProcess):
                 if victim == "sidecar":
                     process.resume()
-        wait_until(lambda: set(processes_of(home)) <= set(jobs))
+        with contextlib.suppress(AssertionError):
+            wait_until(lambda: set(processes_of(home)) <= set(jobs))
+        left = set(processes_of(home)) - set(jobs)
+        assert not left, "\n".join(
+            f"{one} under {one.ppid()}, struck: {one in struck}: {one.cmdline()}" for one in left
+        )
         assert is_running(job.pid)
     finally:
         for process in processes_of(home):

@@ -67,6 +67,11 @@ export class Launcher {
     stdin.write(SET_UP);
   }
 
+  /** Also that of its session. */
+  get pid(): number {
+    return this.#shell.pid as number;
+  }
+
   start(job: Job): void {
     this.#job = job;
     this.#openStreams = 2;

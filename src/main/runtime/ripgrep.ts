@@ -100,22 +100,25 @@ export class Ripgrep {
   /** Gives the function that stops the job. */
   #start(background: boolean, job: Job): () => void {
     const env = ripgrepEnvironment();
-    return !background && Launcher.suits(job.command) ? this.#launch(job, env) : this.#spawn(job, env, background);
+    return Launcher.suits(job.command) ? this.#launch(job, env, background) : this.#spawn(job, env, background);
   }
 
-  #launch(job: Job, env: RipgrepEnvironment): () => void {
+  #launch(job: Job, env: RipgrepEnvironment, background: boolean): () => void {
     const variables = JSON.stringify(env);
     if (variables !== this.#idleEnvironment) this.#retireIdle();
     this.#idleEnvironment = variables;
     this.#idle = this.#idle.filter(({ alive }) => alive);
-    const launcher = this.#idle.pop() ?? new Launcher(env);
+    // A priority cannot be raised again, so background work has a launcher to itself.
+    const launcher = (background ? undefined : this.#idle.pop()) ?? new Launcher(env);
+    if (background) lowerPriority(launcher.pid);
     const kill = (): void => launcher.kill();
     this.#kills.add(kill);
     launcher.start({
       ...job,
       onEnd: (status) => {
         this.#kills.delete(kill);
-        if (this.#idle.length < MAX_IDLE_LAUNCHERS && variables === this.#idleEnvironment) this.#idle.push(launcher);
+        const isReusable = !background && variables === this.#idleEnvironment;
+        if (isReusable && this.#idle.length < MAX_IDLE_LAUNCHERS) this.#idle.push(launcher);
         else launcher.kill();
         job.onEnd(status);
       },
