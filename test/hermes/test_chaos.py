@@ -61,8 +61,12 @@ STRIKE_SIDECAR = """
 struck = threading.Event()
 def strike(connection):
     time.sleep(delay_s)
-    os.kill(connection.pid, how)
-    struck.set()
+    try:
+        os.kill(connection.pid, how)
+        struck.set()
+    except ProcessLookupError:
+        # The last fault has only now ended this one.
+        armed.append(strike)
 for _ in range(skipped):
     armed.append(lambda _: None)
 armed.insert(0, strike)
