@@ -1,5 +1,6 @@
 """A gateway's load: 50 conversations at once, of 25 users who each talk to two profiles."""
 
+import contextlib
 import os
 import re
 
@@ -54,6 +55,12 @@ def usage(hermes):
     ]
 
 
+def is_warm_shell(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return "talaria-shell-" in str(process.cmdline())
+    return False
+
+
 @pytest.mark.timeout(300 + CALLS // 50)
 def test_use_stays_flat_and_nothing_crosses(tmp_path):
     root, seen = tmp_path / "work", {}
@@ -90,7 +97,7 @@ def test_use_stays_flat_and_nothing_crosses(tmp_path):
             for home in homes.values():
                 home.configure({"talaria": {"shell": shell}})
             hermes.run("for_all(check_shell)")
-            wait_until(lambda: not any("talaria-shell-" in str(one.as_dict(["cmdline"])) for one in sidecar.children()))
+            wait_until(lambda: not any(map(is_warm_shell, sidecar.children())))
 
         # A new conversation of each user can learn the word only from recall.
         again = """

@@ -72,7 +72,8 @@ def test_a_lost_command_is_reported_and_not_run_again(hermes, job, tmp_path, vic
         wait_until((tmp_path / "pid").exists)
         family = sidecar.children(recursive=True)
         for process in [sidecar] if victim == "sidecar" else sidecar.children():
-            process.send_signal(getattr(signal, how))
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.send_signal(getattr(signal, how))
         result = pending.result()
     assert (result["exit_code"], result["status"]) == (-1, "error")
     assert "was not run again" in result["error"]
