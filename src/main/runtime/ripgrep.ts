@@ -21,7 +21,7 @@ export interface RipgrepRun {
   /** Gets one character for each byte. Returns true once it has enough, which ends rg. */
   onOutput(bytes: string): boolean;
   onErrors?(bytes: string): void;
-  /** Runs it at a low priority. */
+  /** Runs it at a low priority. Not for Windows, which has no index. */
   background?: boolean;
 }
 
@@ -100,7 +100,7 @@ export class Ripgrep {
   /** Gives the function that stops the job. */
   #start(background: boolean, job: Job): () => void {
     const env = ripgrepEnvironment();
-    return Launcher.suits(job.command) ? this.#launch(job, env, background) : this.#spawn(job, env, background);
+    return background || Launcher.suits(job.command) ? this.#launch(job, env, background) : this.#spawn(job, env);
   }
 
   #launch(job: Job, env: RipgrepEnvironment, background: boolean): () => void {
@@ -129,16 +129,8 @@ export class Ripgrep {
   #spawn(
     { command: [program = "", ...args], cwd, onOutput, onErrors, onEnd }: Job,
     env: RipgrepEnvironment,
-    background: boolean,
   ): () => void {
-    const child = spawn(program, args, {
-      cwd,
-      env,
-      stdio: ["ignore", "pipe", "pipe"],
-      windowsHide: true,
-      detached: background,
-    });
-    if (background && child.pid) lowerPriority(child.pid);
+    const child = spawn(program, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"], windowsHide: true });
     const kill = (): void => void child.kill("SIGKILL");
     child.on("error", (error) => onErrors(error.message));
     child.stdout.setEncoding("latin1").on("data", onOutput);
